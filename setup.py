@@ -1,0 +1,33 @@
+"""Packaging for tgcm-tf."""
+
+import re
+from pathlib import Path
+
+from setuptools import find_packages, setup
+
+ROOT = Path(__file__).parent
+
+setup(
+    name="tgcm-tf",
+    version=re.findall(r'__version__ = "(.+)"', (ROOT / "tgcm_tf" / "__init__.py").read_text(encoding="utf-8"))[0],
+    description="Put shuffled sentences into a coherent order, with Keras 3 on TensorFlow",
+    long_description=(ROOT / "README.md").read_text(encoding="utf-8"),
+    long_description_content_type="text/markdown",
+    license="Apache-2.0",
+    packages=find_packages(include=["tgcm_tf", "tgcm_tf.*"]),
+    package_data={"tgcm_tf": ["py.typed"]},
+    python_requires=">=3.11",
+    install_requires=[
+        "tensorflow>=2.22,<2.23",
+        "tensorflow-text>=2.22,<2.23",
+        "tensorboard>=2.22,<2.23",
+        # keras-nlp 0.32, which installs keras_hub, fails at import under Keras 3.16.
+        "keras>=3.15.1,<3.16",
+        "keras-nlp>=0.32,<0.33",
+        "gensim>=4.4,<5",
+        "nltk>=3.9,<4",
+        "numpy>=2,<3",
+    ],
+    extras_require={"dev": ["hypothesis", "mypy", "pytest", "ruff", "scipy"]},
+    entry_points={"console_scripts": ["tgcm = tgcm_tf.cli:main"]},
+)

@@ -1,0 +1,59 @@
+"""Puts shuffled sentences into a coherent order.
+
+Names are imported on first use, so `import tgcm_tf` does not wait for TensorFlow.
+"""
+
+import importlib
+import os
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from tgcm_tf import layers, metrics
+    from tgcm_tf.corpus import read_paragraphs, split_sentences
+    from tgcm_tf.errors import InputError, ModelError, TgcmError, TgcmWarning
+    from tgcm_tf.models import TGCM, load
+    from tgcm_tf.results import Ordering
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "TGCM",
+    "InputError",
+    "ModelError",
+    "Ordering",
+    "TgcmError",
+    "TgcmWarning",
+    "layers",
+    "load",
+    "metrics",
+    "read_paragraphs",
+    "split_sentences",
+]
+
+# TensorFlow reads this once, at import, and leaves the faster kernels off on some processors.
+os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
+
+_SUBPACKAGES = ("corpus", "layers", "metrics", "models", "runs", "serving", "text")
+_HOMES = {
+    "TGCM": "models",
+    "load": "models",
+    "read_paragraphs": "corpus",
+    "split_sentences": "corpus",
+    "Ordering": "results",
+    "InputError": "errors",
+    "ModelError": "errors",
+    "TgcmError": "errors",
+    "TgcmWarning": "errors",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name in _SUBPACKAGES:
+        return importlib.import_module(f"{__name__}.{name}")
+    if name in _HOMES:
+        return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*__all__, *_SUBPACKAGES})

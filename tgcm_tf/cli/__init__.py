@@ -1,0 +1,22 @@
+"""The `tgcm` command. Each command's file parses, calls and prints, and imports TensorFlow only to run."""
+
+import argparse
+from collections.abc import Sequence
+
+from tgcm_tf import __version__
+from tgcm_tf.cli import evaluate, export, order, train
+from tgcm_tf.cli.console import run
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Runs the command line, and returns the exit code."""
+    parser = argparse.ArgumentParser(prog="tgcm", description="Put shuffled sentences into a coherent order.")
+    parser.add_argument("--version", action="version", version=f"tgcm {__version__}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for command in (order, evaluate, train, export):
+        name = command.__name__.rpartition(".")[2]
+        subparser = commands.add_parser(name, help=command.__doc__, description=command.__doc__)
+        command.add_arguments(subparser)
+        subparser.set_defaults(run=command.run)
+    args = parser.parse_args(argv)
+    return run(lambda: args.run(args))

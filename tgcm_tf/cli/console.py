@@ -1,0 +1,51 @@
+"""How commands talk: one-line errors and warnings, exit codes, and a quiet TensorFlow."""
+
+import importlib
+import logging
+import os
+import sys
+import tempfile
+import warnings
+from collections.abc import Callable
+
+from tgcm_tf.errors import TgcmError
+
+
+def run(command: Callable[[], None]) -> int:
+    """Runs a command and returns its exit code: 2 for bad input, with a message and no traceback."""
+    with warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_, **__: print(f"tgcm: warning: {message}", file=sys.stderr)
+        try:
+            command()
+            sys.stdout.flush()
+        except BrokenPipeError:
+            # The reader has gone, as `head` does. Python would complain again when it flushes at exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        except (TgcmError, OSError) as error:
+            print(f"tgcm: error: {error}", file=sys.stderr)
+            return 2
+        except KeyboardInterrupt:
+            print("tgcm: interrupted", file=sys.stderr)
+            return 130
+    return 0
+
+
+def import_tensorflow_quietly() -> None:
+    """Imports TensorFlow without its start-up messages, unless TF_CPP_MIN_LOG_LEVEL asks for them."""
+    if "tensorflow" in sys.modules or os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3") != "3":
+        return
+    # Some messages come from C++ before any log level applies, so the descriptor itself is redirected.
+    terminal = os.dup(2)
+    with tempfile.TemporaryFile() as held:
+        os.dup2(held.fileno(), 2)
+        try:
+            importlib.import_module("tensorflow").config.list_physical_devices()
+        except BaseException:
+            held.seek(0)
+            os.write(terminal, held.read())
+            raise
+        finally:
+            os.dup2(terminal, 2)
+            os.close(terminal)
+    for name in ("tensorflow", "absl"):
+        logging.getLogger(name).setLevel(logging.ERROR)

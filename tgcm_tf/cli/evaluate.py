@@ -1,0 +1,60 @@
+"""Shuffle paragraphs whose order is known, and score the model's orders."""
+
+import argparse
+import json
+from pathlib import Path
+from typing import Any
+
+from tgcm_tf.cli import options
+from tgcm_tf.corpus import read_records
+from tgcm_tf.corpus.lines import STANDARD_INPUT, source_name
+from tgcm_tf.corpus.predictions import read_predictions, write_predictions
+from tgcm_tf.errors import InputError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", nargs="?", default=STANDARD_INPUT, help="default: standard input")
+    options.add_model(parser)
+    options.add_format(parser)
+    options.add_beam(parser)
+    parser.add_argument(
+        "--seed", metavar="S", type=options.whole_number(0), default=0, help="for shuffles and intervals"
+    )
+    parser.add_argument("--predictions", metavar="OUT", type=Path, help="write the orders here, for --against")
+    parser.add_argument("--against", metavar="PREDICTIONS", help="add paired differences from another model's orders")
+    parser.add_argument("--json", action="store_true", help="print one object")
+
+
+def run(args: argparse.Namespace) -> None:
+    if args.predictions and args.predictions.resolve() == Path(args.file).resolve():
+        raise InputError(f"{args.file}: --predictions would overwrite the input. Choose another file.")
+    everything = list(read_records(args.file, args.format))
+    records = [record for record in everything if len(record.sentences) > 1]
+    if not records:
+        raise InputError(f"{source_name(args.file)}: no paragraph has two sentences or more.")
+    paragraphs = [record.sentences for record in records]
+    other = read_predictions(args.against, paragraphs) if args.against else None
+    evaluation = options.load_model(args).assess(paragraphs, beam=args.beam, seed=args.seed)
+    from tgcm_tf.metrics import summarize, tally
+
+    tallies = evaluation.tallies()
+    report = {"paragraphs": len(records), "left_out": len(everything) - len(records), "beam": args.beam}
+    report |= summarize(tallies, seed=args.seed)
+    if other:
+        report["difference"] = summarize(tallies, minus=tally(paragraphs, other), seed=args.seed)
+    print(json.dumps(report) if args.json else _table(report))
+    if args.predictions:
+        write_predictions(args.predictions, records, evaluation.orders)
+
+
+def _table(report: dict[str, Any]) -> str:
+    def cell(scores: dict[str, Any], name: str, sign: str) -> str:
+        low, high = scores["intervals"][name]
+        return f"{scores[name]:{sign}.3f} [{low:{sign}.3f}, {high:{sign}.3f}]"
+
+    left_out = f" ({report['left_out']:,} of one sentence left out)" if report["left_out"] else ""
+    lines = [f"{report['paragraphs']:,} paragraphs{left_out}, beam {report['beam']}, 95% intervals"]
+    for name in report["intervals"]:
+        difference = f"   difference {cell(report['difference'], name, '+')}" if "difference" in report else ""
+        lines.append(f"{name:<15}{cell(report, name, ' ')}{difference}")
+    return "\n".join(lines)

@@ -1,0 +1,18 @@
+"""Write a model as the next numbered SavedModel version."""
+
+import argparse
+from pathlib import Path
+
+from tgcm_tf.cli import options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_model(parser)
+    parser.add_argument("--out", metavar="FOLDER", type=Path, required=True, help="such as saved_models/abstracts")
+
+
+def run(args: argparse.Namespace) -> None:
+    model = options.load_model(args)
+    from tgcm_tf.serving import next_version
+
+    print(model.export(next_version(args.out)))

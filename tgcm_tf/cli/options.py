@@ -1,0 +1,49 @@
+"""The options that several commands share."""
+
+import argparse
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tgcm_tf.cli.console import import_tensorflow_quietly
+from tgcm_tf.corpus import FORMATS
+from tgcm_tf.errors import ModelError
+from tgcm_tf.results import DEFAULT_BEAM
+
+if TYPE_CHECKING:
+    from tgcm_tf.models import OrderingModel
+
+
+def whole_number(least: int) -> Callable[[str], int]:
+    """An argparse type for integers of `least` or more."""
+
+    def parse(text: str) -> int:
+        if not text.isdecimal() or int(text) < least:
+            raise argparse.ArgumentTypeError(f"expected a whole number of {least} or more, got {text!r}")
+        return int(text)
+
+    return parse
+
+
+def add_model(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--model", metavar="M", required=True, help="a run folder or a .keras file")
+
+
+def add_format(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--format", choices=FORMATS, help="the layout of the input (default: told from the file)")
+
+
+def add_beam(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--beam", metavar="K", type=whole_number(1), default=DEFAULT_BEAM, help="1 is greedy (default: %(default)s)"
+    )
+
+
+def load_model(args: argparse.Namespace) -> "OrderingModel":
+    """Opens `--model`. A wrong path is refused before the wait for TensorFlow."""
+    if not Path(args.model).exists():
+        raise ModelError(f"{args.model}: no such run folder or .keras file.")
+    import_tensorflow_quietly()
+    from tgcm_tf.models import load
+
+    return load(args.model)

@@ -1,0 +1,86 @@
+"""What counts as a paragraph, and the one-string form in which models take it."""
+
+import hashlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from tgcm_tf.errors import InputError
+
+MAX_SENTENCES = 100
+MAX_BYTES = 1_000_000
+
+
+@dataclass(frozen=True)
+class Record:
+    """A paragraph read from a file, with its place (`file, line N`) and its id if it had one."""
+
+    sentences: list[str]
+    where: str
+    id: Any = None
+
+
+def _is_list_like(value: object) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping | Set)
+
+
+def check_paragraph(sentences: Any, where: str = "the paragraph") -> list[str]:
+    """Returns the sentences as a list, or raises an `InputError` that starts with `where`."""
+    if isinstance(sentences, str):
+        raise InputError(
+            f"{where}: expected a list of sentences, got one string. tgcm_tf.split_sentences splits prose."
+        )
+    if not _is_list_like(sentences):
+        raise InputError(f"{where}: expected a list of sentences, got {type(sentences).__name__}.")
+    listed = list(islice(sentences, MAX_SENTENCES + 1))
+    if not listed:
+        raise InputError(f"{where}: there are no sentences.")
+    if len(listed) > MAX_SENTENCES:
+        raise InputError(f"{where}: more than {MAX_SENTENCES} sentences. Split it into paragraphs.")
+    size = len(listed) - 1  # the line breaks that join them
+    for number, sentence in enumerate(listed, 1):
+        if not isinstance(sentence, str):
+            raise InputError(f"{where}: sentence {number} is {type(sentence).__name__}, not a string.")
+        if not sentence.strip():
+            raise InputError(f"{where}: sentence {number} is blank.")
+        try:
+            size += len(sentence.encode())
+        except UnicodeEncodeError:
+            raise InputError(f"{where}: sentence {number} is not valid Unicode (a lone surrogate).") from None
+    if size > MAX_BYTES:
+        raise too_large(where)
+    return listed
+
+
+def too_large(where: str) -> InputError:
+    """The error for a paragraph past `MAX_BYTES`."""
+    return InputError(f"{where}: the paragraph is larger than {MAX_BYTES:,} bytes.")
+
+
+def check_paragraphs(paragraphs: Any) -> Iterator[list[str]]:
+    """Checks each paragraph of an iterable as it is reached."""
+    if not _is_list_like(paragraphs):
+        raise InputError(
+            f"Expected paragraphs, each a list of sentences, got {type(paragraphs).__name__}. "
+            "tgcm_tf.read_paragraphs reads them from a file."
+        )
+    return (check_paragraph(sentences, f"paragraph {n}") for n, sentences in enumerate(paragraphs, 1))
+
+
+def as_line(sentence: str) -> str:
+    """The sentence with each run of white space, line breaks included, as one space."""
+    return " ".join(sentence.split())
+
+
+def as_text(sentences: Sequence[str]) -> str:
+    """The paragraph as one string with a sentence a line."""
+    return "\n".join(map(as_line, sentences))
+
+
+def fingerprint(paragraphs: Iterable[Sequence[str]]) -> str:
+    """A short digest of the paragraphs' text and order."""
+    digest = hashlib.sha256()
+    for sentences in paragraphs:
+        digest.update(f"{as_text(sentences)}\n\n".encode())
+    return digest.hexdigest()[:16]

@@ -1,0 +1,35 @@
+"""What a network offers to search."""
+
+from typing import Any, Protocol
+
+import tensorflow as tf
+
+# What a network knows of a batch of paragraphs. It has at least `sentence_mask`, `bool[batch, n]`.
+Memory = dict[str, Any]
+# Any nest of tensors shaped `[batch, hypotheses, ..., width]`. Only the last axis must keep its size.
+State = Any
+
+
+class Decoder(Protocol):
+    """Encodes a paragraph once, then answers "given what is placed, score the candidates"."""
+
+    def encode(self, features: dict[str, tf.Tensor]) -> Memory:
+        """Does all the work that does not depend on the order."""
+
+    def initial_state(self, memory: Memory) -> State:
+        """The state before the first pick, with one hypothesis a paragraph."""
+
+    def decode_step(
+        self, memory: Memory, state: State, previous: tf.Tensor, placed: tf.Tensor
+    ) -> tuple[tf.Tensor, State]:
+        """Scores every sentence as the next one. The caller rules out padding and placed sentences.
+
+        Args:
+            memory: From `encode`. Hypotheses share it, so it is never tiled.
+            state: From `initial_state` or the last step.
+            previous: `int32[batch, hypotheses]`, the last pick, or -1 before the first.
+            placed: `bool[batch, hypotheses, n]`, every pick so far.
+
+        Returns:
+            `float[batch, hypotheses, n]` and the next state.
+        """

@@ -1,0 +1,78 @@
+"""The decoding loops. They are graph code, so they run the same in Python and in an export."""
+
+from typing import Any, NamedTuple
+
+import tensorflow as tf
+
+from tgcm_tf.decoding.interface import Decoder, Memory, State
+from tgcm_tf.layers.teacher import mask_placed, placed_before, previous_picks
+
+# The score of a hypothesis that only fills the beam. Real ones never sink this low.
+_DEAD = -1e30
+
+
+class _Beam(NamedTuple):
+    order: tf.Tensor  # [batch, hypotheses, steps so far + 1], after a leading -1
+    log_prob: tf.Tensor  # [batch, hypotheses]
+    placed: tf.Tensor  # [batch, hypotheses, n]
+    state: State
+
+
+def search(decoder: Decoder, memory: Memory, beam: int | tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+    """Beam search, which at a width of 1 is greedy.
+
+    Returns:
+        The best order found, `int32[batch, n]` padded with -1, and its log-probability, `float[batch]`.
+    """
+    mask = memory["sentence_mask"]
+    batch, n = tf.shape(mask)[0], tf.shape(mask)[1]
+    count = tf.math.count_nonzero(mask, axis=1, dtype=tf.int32)
+
+    def extend(step: tf.Tensor, old: _Beam) -> tuple[tf.Tensor, _Beam]:
+        scores, state = decoder.decode_step(memory, old.state, old.order[..., -1], old.placed)
+        gains = tf.nn.log_softmax(mask_placed(scores, old.placed, mask))
+        # A paragraph that is complete carries each hypothesis on unchanged, through candidate 0.
+        done = (step >= count)[:, None]
+        allowed = tf.where(done[..., None], tf.range(n) == 0, mask[:, None] & ~old.placed)
+        totals = tf.where(allowed, old.log_prob[..., None] + tf.where(done[..., None], 0.0, gains), _DEAD)
+        choices = tf.shape(totals)[1] * n
+        log_prob, best = tf.math.top_k(tf.reshape(totals, [batch, choices]), tf.minimum(beam, choices))
+        parent, pick = best // n, tf.where(done, -1, best % n)
+        order, placed, state = tf.nest.map_structure(
+            lambda x: tf.gather(x, parent, batch_dims=1), (old.order, old.placed, state)
+        )
+        order = tf.concat([order, pick[..., None]], axis=2)
+        return step + 1, _Beam(order, log_prob, placed | (pick[..., None] == tf.range(n)), state)
+
+    state = decoder.initial_state(memory)
+    start = _Beam(tf.fill([batch, 1, 1], -1), tf.zeros([batch, 1]), tf.zeros([batch, 1, n], tf.bool), state)
+    shapes = _Beam(_free(3), _free(2), _free(3), _state_shapes(state))
+    _, final = tf.while_loop(lambda step, _: step < n, extend, (0, start), shape_invariants=(_free(0), shapes))
+    return final.order[:, 0, 1:], final.log_prob[:, 0]
+
+
+def follow(decoder: Decoder, memory: Memory, order: tf.Tensor) -> tf.Tensor:
+    """Decodes along a given order, `int32[batch, n]` padded with -1, and returns `float[batch, steps, n]` logits."""
+    previous, placed = previous_picks(order), placed_before(order)
+    n = tf.shape(order)[1]
+
+    def advance(step: tf.Tensor, state: State, outputs: tf.TensorArray) -> tuple[Any, ...]:
+        scores, state = decoder.decode_step(memory, state, previous[:, step, None], placed[:, step, None])
+        return step + 1, state, outputs.write(step, tf.cast(scores[:, 0], tf.float32))
+
+    state = decoder.initial_state(memory)
+    *_, outputs = tf.while_loop(
+        lambda step, *_: step < n,
+        advance,
+        (0, state, tf.TensorArray(tf.float32, n, element_shape=_free(2))),
+        shape_invariants=(_free(0), _state_shapes(state), tf.TensorShape(None)),
+    )
+    return mask_placed(tf.transpose(outputs.stack(), [1, 0, 2]), placed, memory["sentence_mask"])
+
+
+def _free(rank: int) -> tf.TensorShape:
+    return tf.TensorShape([None] * rank)
+
+
+def _state_shapes(state: State) -> Any:
+    return tf.nest.map_structure(lambda x: _free(x.shape.rank - 1).concatenate(x.shape[-1:]), state)

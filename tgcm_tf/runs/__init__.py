@@ -1,0 +1,7 @@
+"""A training run: named recipes, the run folder, resuming and the model card."""
+
+from tgcm_tf.runs.folder import RunFolder
+from tgcm_tf.runs.run import resume, train
+from tgcm_tf.runs.settings import RunSettings, resolve_settings
+
+__all__ = ["RunFolder", "RunSettings", "resolve_settings", "resume", "train"]

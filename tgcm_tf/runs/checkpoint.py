@@ -1,0 +1,82 @@
+"""One file with all that a run needs to go on: the network, its optimizer and the place in the data."""
+
+import json
+import zipfile
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import keras
+import numpy as np
+
+from tgcm_tf.errors import ModelError, check_format_version
+from tgcm_tf.files import written_aside
+from tgcm_tf.models import OrderingModel
+
+FORMAT_VERSION = 1
+
+
+@dataclass
+class Progress:
+    """How far a run has come.
+
+    Attributes:
+        data: The fingerprint of its training and validation paragraphs.
+        epoch: The number of finished epochs.
+        step: The number of finished batches in the next one.
+        seconds: The time spent, over all of the run's starts.
+        history: The logs of each finished epoch.
+        metrics: The running totals behind the unfinished epoch's logs.
+    """
+
+    data: str
+    epoch: int = 0
+    step: int = 0
+    seconds: float = 0.0
+    history: list[dict[str, float]] = field(default_factory=list)
+    metrics: list[Any] = field(default_factory=list)
+
+    @property
+    def best(self) -> dict[str, float]:
+        """The logs of the first epoch with the highest validation tau."""
+        return max(self.history, key=lambda logs: logs["val_tau"])
+
+    def stalled(self, patience: int) -> bool:
+        """Whether that epoch is `patience` epochs or more behind."""
+        return bool(self.history) and self.epoch - self.best["epoch"] >= patience
+
+
+def _variables(model: OrderingModel) -> list[keras.Variable]:
+    """The weights, dropout's random state, and the optimizer with its schedule."""
+    if not model.optimizer.built:
+        model.optimizer.build(model.trainable_variables)
+    return [*model.variables, *model.optimizer.variables]
+
+
+def save_checkpoint(path: Path, model: OrderingModel, progress: Progress) -> None:
+    """Replaces the checkpoint in one step, so that a kill leaves the old one or the new one."""
+    about = {
+        "format_version": FORMAT_VERSION,
+        "model": keras.saving.serialize_keras_object(model),
+        "progress": asdict(progress),
+    }
+    arrays = [variable.numpy() for variable in _variables(model)]
+    with written_aside(path) as aside:
+        np.savez(aside, *arrays, about=np.frombuffer(json.dumps(about).encode(), np.uint8))
+
+
+def load_checkpoint(path: Path) -> tuple[OrderingModel, Progress]:
+    """Rebuilds the model as it was at the checkpoint."""
+    try:
+        with path.open("rb") as file, np.load(file, allow_pickle=False) as stored:
+            about = json.loads(stored["about"].tobytes())
+            check_format_version(about.get("format_version"), FORMAT_VERSION, str(path))
+            model = keras.saving.deserialize_keras_object(about["model"])
+            arrays = (stored[f"arr_{index}"] for index in range(len(stored.files) - 1))
+            for variable, array in zip(_variables(model), arrays, strict=True):
+                variable.assign(array)
+            return model, Progress(**about["progress"])
+    except ModelError:
+        raise
+    except (zipfile.BadZipFile, EOFError, KeyError, TypeError, ValueError) as error:
+        raise ModelError(f"{path} is damaged ({error}). Pass --overwrite to start the run again.") from error

@@ -1,0 +1,69 @@
+"""The callback that keeps a run's folder up to date, and stops the run when it stalls."""
+
+import math
+import time
+from typing import Any
+
+import keras
+
+from tgcm_tf.errors import TgcmError
+from tgcm_tf.files import write_json, write_text, written_aside
+from tgcm_tf.runs.card import model_card
+from tgcm_tf.runs.checkpoint import Progress, save_checkpoint
+from tgcm_tf.runs.folder import FORMAT_VERSION, RunFolder
+from tgcm_tf.runs.settings import RunSettings
+
+
+class Recorder(keras.callbacks.Callback):
+    """Writes checkpoints, the best model, the history and the card.
+
+    Keras's `EarlyStopping` and `ModelCheckpoint` forget their best score when a process ends. Here it is
+    read from the history, which is in the checkpoint.
+    """
+
+    def __init__(self, folder: RunFolder, settings: RunSettings, progress: Progress, sizes: tuple[int, int]) -> None:
+        super().__init__()
+        self.folder, self.settings, self.progress, self.sizes = folder, settings, progress, sizes
+        self._saved_at = time.monotonic()
+        self._origin = self._saved_at - progress.seconds
+
+    def on_epoch_begin(self, epoch: int, logs: Any = None) -> None:
+        # Keras has just reset the running loss, of which a resumed epoch has a part already.
+        if self.progress.step:
+            for variable, total in zip(self.model.metrics_variables, self.progress.metrics, strict=True):
+                variable.assign(total)
+
+    def on_train_batch_end(self, batch: int, logs: Any = None) -> None:
+        if not math.isfinite(logs["loss"]):
+            raise TgcmError(
+                f"The loss is {logs['loss']} in epoch {self.progress.epoch + 1}. Try a lower learning_rate."
+            )
+        self.progress.step += 1
+        due = time.monotonic() - self._saved_at >= self.settings.checkpoint_seconds
+        if due and batch + 1 < self.params["steps"]:  # the last batch is saved with its epoch, once validated
+            self.save()
+
+    def on_epoch_end(self, epoch: int, logs: Any = None) -> None:
+        progress = self.progress
+        progress.epoch, progress.step = epoch + 1, 0
+        progress.history.append({"epoch": epoch + 1, **logs})
+        # The model goes first: after a kill between the two writes, the epoch is run and written again.
+        if progress.best is progress.history[-1]:
+            with written_aside(self.folder.model) as aside:
+                self.model.save(aside)
+        self.save()
+        self.write_reports()
+        self.model.stop_training |= progress.stalled(self.settings.patience)
+
+    def save(self) -> None:
+        """Writes the checkpoint."""
+        self.progress.seconds = time.monotonic() - self._origin
+        self.progress.metrics = [variable.numpy().tolist() for variable in self.model.metrics_variables]
+        save_checkpoint(self.folder.checkpoint, self.model, self.progress)
+        self._saved_at = time.monotonic()
+
+    def write_reports(self) -> None:
+        """Writes the history and the card."""
+        history = {"format_version": FORMAT_VERSION, "seconds": self.progress.seconds, "epochs": self.progress.history}
+        write_json(self.folder.history, history)
+        write_text(self.folder.card, model_card(self.model, self.settings, self.progress, self.sizes))

@@ -1,0 +1,64 @@
+"""What every model's preprocessor shares: strings stop here."""
+
+from typing import Any
+
+import keras
+import tensorflow as tf
+
+from tgcm_tf.errors import check_whole_number
+from tgcm_tf.text.sentences import split_lines
+
+Features = dict[str, tf.Tensor]
+
+PADDING_ID = 0
+
+
+class Preprocessor(keras.layers.Layer):
+    """Turns paragraphs into a network's inputs. Subclasses supply `token_ids`.
+
+    Call it on `string[batch]`, a paragraph a string and a sentence a line. It returns `token_ids`,
+    `int32[batch, sentences, tokens]` padded with 0, and `shortened`, `bool[batch]`, which marks the
+    paragraphs in which a sentence was cut.
+
+    Args:
+        max_tokens: How many tokens of a sentence the model reads; 32 or more.
+    """
+
+    def __init__(self, max_tokens: int = 128, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        check_whole_number("max_tokens", max_tokens, least=32)
+        self.max_tokens = max_tokens
+        self.built = True
+
+    def token_ids(self, sentences: tf.Tensor) -> tf.RaggedTensor:
+        """`string[sentences]` to `int32[sentences, (tokens)]`: at least one id each, and none is 0."""
+        raise NotImplementedError
+
+    def resources(self) -> list[Any]:
+        """The lookup tables and the like that an export must hold on to."""
+        return []
+
+    def __call__(self, text: Any, **kwargs: Any) -> Features:
+        # Keras converts only numeric lists and arrays to tensors.
+        return super().__call__(tf.convert_to_tensor(text, tf.string), **kwargs)
+
+    def call(self, text: tf.Tensor) -> Features:
+        return self.features(split_lines(text))
+
+    def features(self, sentences: tf.RaggedTensor) -> Features:
+        """The same as a call, for paragraphs that are split already."""
+        ids = self.token_ids(sentences.values)
+        cut = sentences.with_values(ids.row_lengths() > self.max_tokens)
+        return {
+            "token_ids": sentences.with_values(ids[:, : self.max_tokens]).to_tensor(PADDING_ID),
+            "shortened": tf.reduce_any(cut.to_tensor(False), axis=1),
+        }
+
+    def network_inputs(self, text: Any, order: Any) -> Features:
+        """What a model is called on to get its logits along `order`, `int32[batch, n]` padded with -1."""
+        features = self(text)
+        del features["shortened"]
+        return {**features, "order": tf.convert_to_tensor(order, tf.int32)}
+
+    def get_config(self) -> dict[str, Any]:
+        return {**super().get_config(), "max_tokens": self.max_tokens}

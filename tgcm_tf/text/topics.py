@@ -1,0 +1,134 @@
+"""LDA topics: fitted by gensim, inferred in the graph."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+from tgcm_tf.errors import InputError
+
+_MOST_WORDS = 20_000
+
+
+def fit_lda(
+    documents: Sequence[Sequence[str]], topics: int, alpha: float | None, beta: float | None, seed: int = 0
+) -> Any:
+    """Fits a gensim `LdaModel` to the content words of tokenised paragraphs.
+
+    Args:
+        documents: The words of each paragraph.
+        topics: How many topics.
+        alpha: The prior on a document's topics; None is 50 / topics.
+        beta: The prior on a topic's words; None is 50 / topics.
+        seed: Fixes the result.
+    """
+    from gensim.corpora import Dictionary  # slow to import, and inference never needs it
+    from gensim.models import LdaModel
+    from gensim.parsing.preprocessing import STOPWORDS
+
+    spread = Counter(word for words in documents for word in set(words) if word.isalpha() and len(word) > 1)
+    least = 3 if len(documents) >= 100 else 1
+    content = sorted((w for w, n in spread.items() if n >= least and w not in STOPWORDS), key=lambda w: (-spread[w], w))
+    if not content:
+        raise InputError("The training text has no content words to fit topics to. Set topics=0.")
+    dictionary = Dictionary([content[:_MOST_WORDS]])
+    return LdaModel(
+        [dictionary.doc2bow(words) for words in documents],
+        num_topics=topics,
+        id2word=dictionary,
+        alpha=alpha or 50 / topics,
+        eta=beta or 50 / topics,
+        passes=min(10, max(1, 15_000 // len(documents))),
+        chunksize=min(2000, max(100, len(documents) // 4)),
+        eval_every=None,
+        random_state=seed,
+    )
+
+
+@keras.saving.register_keras_serializable("tgcm_tf")
+class TopicModel(keras.layers.Layer):
+    """The paper's `topicDistribution`: LDA's variational inference, with a constant start and fixed steps.
+
+    Call it on `token_ids`, `int32[batch, sentences, tokens]`, and `selected`, `bool[batch, documents,
+    sentences]`, which says which sentences make up each document. It returns the distributions,
+    `float[batch, documents, topics]`; that of a document with no sentences is all zeros.
+
+    Args:
+        vocabulary_size: The number of token ids.
+        words: How many of them the LDA knows.
+        topics: The number of topics.
+        steps: The number of variational updates.
+    """
+
+    def __init__(self, vocabulary_size: int, words: int, topics: int, steps: int = 20, **kwargs: Any) -> None:
+        super().__init__(**{**kwargs, "dtype": "float32"})
+        self.vocabulary_size, self.words, self.topics, self.steps = vocabulary_size, words, topics, steps
+        fixed = {"trainable": False, "initializer": "ones"}
+        # Row 0 of `word_topics` stands for every word that the LDA does not know.
+        self.rows = self.add_weight(name="rows", shape=(vocabulary_size,), dtype="int64", **fixed)
+        self.word_topics = self.add_weight(name="word_topics", shape=(words + 1, topics), **fixed)
+        self.alpha = self.add_weight(name="alpha", shape=(topics,), **fixed)
+        self.built = True
+
+    def fill(self, lda: Any, ids: dict[str, int]) -> None:
+        """Takes the parameters of a gensim `LdaModel`. `ids` gives the token id of each of its words."""
+        rows = np.zeros(self.vocabulary_size, np.int64)
+        for word, column in lda.id2word.token2id.items():
+            rows[ids[word]] = column + 1
+        self.rows.assign(rows)
+        self.word_topics.assign(np.vstack([np.zeros(self.topics), lda.expElogbeta.T]))
+        self.alpha.assign(lda.alpha)
+
+    def call(self, token_ids: tf.Tensor, selected: tf.Tensor) -> tf.Tensor:
+        return self.infer(*self.look_up(token_ids), selected)
+
+    def look_up(self, token_ids: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        """The known words' weights, `[batch, words, topics]`, and sentences, `[batch, words]`, padded with -1."""
+        rows = tf.gather(self.rows, token_ids)
+        known = tf.where(rows > 0)
+        batch = tf.shape(token_ids, tf.int64)[0]
+        words = tf.RaggedTensor.from_value_rowids(tf.gather_nd(rows, known), known[:, 0], batch, validate=False)
+        sentence = words.with_values(tf.cast(known[:, 1], tf.int32))
+        return tf.gather(self.word_topics, words.to_tensor(0)), sentence.to_tensor(-1)
+
+    def infer(self, weights: tf.Tensor, sentence: tf.Tensor, selected: tf.Tensor) -> tf.Tensor:
+        """Infers topics from the output of `look_up`, which a decoder computes only once."""
+        membership = tf.one_hot(sentence, tf.shape(selected)[2])
+        counts = tf.matmul(tf.cast(selected, tf.float32), membership, transpose_b=True)  # [batch, documents, words]
+        alpha = tf.convert_to_tensor(self.alpha)
+
+        def update(step: tf.Tensor, gamma: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+            total = tf.reduce_sum(gamma, axis=-1, keepdims=True)
+            theta = tf.exp(tf.math.digamma(gamma) - tf.math.digamma(total))
+            # The epsilon is gensim's, and is large enough to matter for rare words.
+            fit = tf.matmul(theta, weights, transpose_b=True) + np.finfo(np.float32).eps
+            return step + 1, alpha + theta * tf.matmul(counts / fit, weights)
+
+        start = tf.ones([tf.shape(selected)[0], tf.shape(selected)[1], self.topics])
+        _, gamma = tf.while_loop(
+            lambda step, _: step < self.steps,
+            update,
+            (0, start),
+            shape_invariants=(tf.TensorShape([]), tf.TensorShape([None, None, self.topics])),
+        )
+        filled = tf.cast(tf.reduce_any(selected, axis=-1, keepdims=True), tf.float32)
+        return tf.stop_gradient(filled * gamma / tf.reduce_sum(gamma, axis=-1, keepdims=True))
+
+    def compute_output_shape(self, token_ids_shape: Any, selected_shape: Any) -> Any:
+        return (*selected_shape[:2], self.topics)
+
+    def get_config(self) -> dict[str, Any]:
+        sizes = {name: getattr(self, name) for name in ("vocabulary_size", "words", "topics", "steps")}
+        return {**super().get_config(), **sizes}
+
+
+@keras.saving.register_keras_serializable("tgcm_tf")
+class WholeAndEach(keras.layers.Layer):
+    """Maps a sentence mask to the `selected` of a `TopicModel`: the whole paragraph, then each sentence alone."""
+
+    def call(self, sentence_mask: tf.Tensor) -> tf.Tensor:
+        index = tf.range(tf.shape(sentence_mask)[1])
+        return tf.concat([sentence_mask[:, None], sentence_mask[:, None] & (index[:, None] == index)], axis=1)

@@ -1,0 +1,16 @@
+"""What `fit` needs: batches, the loss, optimizers and schedules."""
+
+from tgcm_tf.training.batches import read_examples, training_batches
+from tgcm_tf.training.loss import PointerLoss, order_log_prob
+from tgcm_tf.training.optimizers import Scheduled, ScheduledRMSprop
+from tgcm_tf.training.validation import Validation
+
+__all__ = [
+    "PointerLoss",
+    "Scheduled",
+    "ScheduledRMSprop",
+    "Validation",
+    "order_log_prob",
+    "read_examples",
+    "training_batches",
+]

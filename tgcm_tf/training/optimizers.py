@@ -1,0 +1,51 @@
+"""Optimizers that carry their schedule with them."""
+
+from typing import Any
+
+import keras
+import tensorflow as tf
+
+from tgcm_tf.errors import check_number
+
+
+class Scheduled(keras.optimizers.Optimizer):
+    """Multiplies the rate by a linear warm-up and a linear decay to zero, over the steps given to `plan`.
+
+    `learning_rate` stays a plain number, the peak, so callbacks such as `ReduceLROnPlateau` can change it.
+    The place in the schedule is among the optimizer's variables, so checkpoints hold it.
+
+    Args:
+        warmup: The share of the steps over which the rate rises.
+        decay: Whether it falls afterwards.
+    """
+
+    def __init__(self, *args: Any, warmup: float = 0.05, decay: bool = True, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        check_number("warmup", warmup, below=1)
+        self.warmup, self.decay = warmup, decay
+        self.first_step = self.add_variable((), dtype="int64", name="first_step")
+        self.total_steps = self.add_variable((), dtype="int64", name="total_steps")
+
+    def plan(self, done: int, total: int) -> None:
+        """Stretches the schedule over `total` steps, of which `done` are behind."""
+        self.first_step.assign(int(self.iterations.numpy()) - done)
+        self.total_steps.assign(total)
+
+    def rate_factor(self) -> tf.Tensor:
+        """What the next step multiplies `learning_rate` by. It is 1 until there is a plan."""
+        step = tf.cast(tf.cast(self.iterations, tf.int64) - self.first_step, tf.float32)
+        total = tf.cast(self.total_steps, tf.float32)
+        rising = (step + 1) / tf.maximum(self.warmup * total, 1.0)
+        falling = (total - step) / tf.maximum((1 - self.warmup) * total, 1.0) if self.decay else 1.0
+        return tf.where(total > 0, tf.clip_by_value(tf.minimum(rising, falling), 0.0, 1.0), 1.0)
+
+    def update_step(self, gradient: Any, variable: Any, learning_rate: Any) -> None:
+        super().update_step(gradient, variable, learning_rate * self.rate_factor())
+
+    def get_config(self) -> dict[str, Any]:
+        return {**super().get_config(), "warmup": self.warmup, "decay": self.decay}
+
+
+@keras.saving.register_keras_serializable("tgcm_tf")
+class ScheduledRMSprop(Scheduled, keras.optimizers.RMSprop):
+    """RMSProp on the schedule of `Scheduled`."""
