@@ -6,7 +6,8 @@ import os
 import sys
 import tempfile
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stdout
 
 from tgcm_tf.errors import TgcmError
 
@@ -28,6 +29,21 @@ def run(command: Callable[[], None]) -> int:
             print("tgcm: interrupted", file=sys.stderr)
             return 130
     return 0
+
+
+@contextmanager
+def progress_on_stderr() -> Iterator[None]:
+    """Sends the package's log, and the progress that Keras prints, to standard error."""
+    log, handler = logging.getLogger("tgcm_tf"), logging.StreamHandler()
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    log.propagate = False
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        log.removeHandler(handler)
+        log.propagate = True
 
 
 def import_tensorflow_quietly() -> None:

@@ -2,13 +2,11 @@
 
 import argparse
 import json
-import logging
 import sys
-from contextlib import redirect_stdout
 from typing import TYPE_CHECKING, Any
 
 from tgcm_tf.cli import options
-from tgcm_tf.cli.console import import_tensorflow_quietly
+from tgcm_tf.cli.console import import_tensorflow_quietly, progress_on_stderr
 from tgcm_tf.errors import InputError
 
 if TYPE_CHECKING:
@@ -61,11 +59,8 @@ def run(args: argparse.Namespace) -> None:
         name: getattr(args, name) for name in ("epochs", "seed") if getattr(args, name) is not None
     }
     folder = runs.RunFolder(args.out)
-    log = logging.getLogger("tgcm_tf")
-    log.handlers, log.propagate = [logging.StreamHandler()], False
-    log.setLevel(logging.INFO)
     verbose = 1 if sys.stderr.isatty() else 2  # a moving bar, or a line an epoch for a log file
-    with redirect_stdout(sys.stderr):
+    with progress_on_stderr():
         # A job that always passes --resume starts the run the first time.
         if args.resume and (folder.settings.exists() or not args.train):
             _check_same_run(folder.read_settings(), inputs, changes)

@@ -41,7 +41,7 @@ class AttentionBiLSTM(keras.layers.Layer):
 
         # List the real words step by step, and within a step from the longest sentence down.
         longest_first = tf.argsort(lengths, direction="DESCENDING")
-        running = tf.transpose(tf.gather(mask, longest_first))  # [tokens, sentences]
+        running = tf.transpose(tf.gather(mask, longest_first))[: tf.reduce_max(lengths)]  # [tokens, sentences]
         step, rank = tf.unstack(tf.cast(tf.where(running), tf.int32), num=2, axis=1)
         sentence = tf.gather(longest_first, rank)
         sizes = tf.math.count_nonzero(running, axis=1, dtype=tf.int32)

@@ -1,6 +1,6 @@
 """The evaluation protocol: shuffle with a seed, decode, score."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +8,6 @@ import numpy as np
 from tgcm_tf.errors import check_whole_number
 from tgcm_tf.metrics import OrderMetric, Tally, estimate, standard_metrics, tally
 from tgcm_tf.models.inference import Inference
-from tgcm_tf.training.batches import shuffle
 
 
 @dataclass(frozen=True)
@@ -34,13 +33,19 @@ class Evaluation:
         return {"loss": self.loss, **{name: estimate(scores) for name, scores in self.tallies(extra).items()}}
 
 
+def _shuffle(sentences: Sequence[str], random: np.random.Generator) -> tuple[list[str], np.ndarray]:
+    """Returns the sentences shuffled, and the order that restores them."""
+    source = random.permutation(len(sentences))
+    return [sentences[index] for index in source], np.argsort(source)
+
+
 def run_evaluation(
     inference: Inference, paragraphs: list[list[str]], beam: int, batch_size: int, seed: int
 ) -> Evaluation:
     """Decodes shuffled copies, so that no model can profit from the order in which sentences arrive."""
     check_whole_number("seed", seed, least=0)
     random = np.random.default_rng(seed)
-    shuffled, targets = zip(*(shuffle(sentences, random) for sentences in paragraphs), strict=True)
+    shuffled, targets = zip(*(_shuffle(sentences, random) for sentences in paragraphs), strict=True)
     rows = inference.run(shuffled, beam, batch_size, targets)
     orders = [
         np.argsort(target)[row["order"][: len(target)]].tolist() for row, target in zip(rows, targets, strict=True)

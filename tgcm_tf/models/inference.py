@@ -13,7 +13,7 @@ from tgcm_tf.decoding import follow, search
 from tgcm_tf.errors import InputError, TgcmWarning
 from tgcm_tf.results import Ordering
 from tgcm_tf.text.sentences import FINE, screen, sort_by_fingerprint
-from tgcm_tf.training.batches import pad_orders
+from tgcm_tf.training.examples import pad_orders
 from tgcm_tf.training.loss import order_log_prob
 
 if TYPE_CHECKING:

@@ -20,7 +20,7 @@ from tgcm_tf.models.inference import Inference
 from tgcm_tf.results import DEFAULT_BEAM, Ordering
 from tgcm_tf.text.preprocessor import Features, Preprocessor
 from tgcm_tf.training import PointerLoss, Scheduled, Validation, read_examples, training_batches
-from tgcm_tf.training.batches import iterate_paragraphs, pad_orders, split_examples
+from tgcm_tf.training.examples import iterate_paragraphs, pad_orders, split_examples
 from tgcm_tf.training.validation import evaluate_with_callbacks
 
 FORMAT_VERSION = 1
@@ -145,8 +145,7 @@ class OrderingModel(keras.Model):
             validation = Validation(lambda: self._scores(self.assess(valid, beam=validation_beam)), callbacks, due)
             callbacks = [validation, *callbacks]
         seed = int(np.random.randint(2**31)) if seed is None else seed
-        in_pass = math.ceil(len(train) / batch_size)
-        steps = steps_per_epoch or in_pass
+        steps = steps_per_epoch or math.ceil(len(train) / batch_size)
         if not 0 <= initial_step < steps:
             raise InputError(f"initial_step must be below the {steps} steps of an epoch, not {initial_step}.")
         optimizer = getattr(self.optimizer, "inner_optimizer", self.optimizer)
@@ -154,8 +153,7 @@ class OrderingModel(keras.Model):
             optimizer.plan(done=initial_epoch * steps + initial_step, total=epochs * steps)
 
         def run(first: int, last: int, skipped: int) -> keras.callbacks.History:
-            start = divmod(first * steps + skipped, in_pass)
-            batches = training_batches(train, self.preprocessor, batch_size, seed, *start)
+            batches = training_batches(train, self.preprocessor, batch_size, seed, skip=first * steps + skipped)
             options = {"callbacks": callbacks, "verbose": verbose, "shuffle": False}
             return super(OrderingModel, self).fit(
                 batches, initial_epoch=first, epochs=last, steps_per_epoch=steps - skipped, **options

@@ -46,7 +46,7 @@ class TGCM(OrderingModel):
 
         # Layers
         tuned = words if chosen.tuned_words is None else FIRST_WORD_ID + chosen.tuned_words
-        self.embedding = WordEmbedding(words, word_width, tuned, name="word_vectors")
+        self.embedding = WordEmbedding(words, word_width, tuned, chosen.word_dropout, name="word_vectors")
         self.sentence_encoder = AttentionBiLSTM(chosen.width, chosen.encoder_dropout, name="attention_bilstm")
         self.previous_sentence = PreviousSentence(name="previous_sentence")
         self.decoder = TransformerDecoder(chosen.depth, chosen.heads, chosen.dropout, name="decoder")
@@ -140,7 +140,7 @@ class TGCM(OrderingModel):
     ) -> tuple[tf.Tensor, State]:
         read = self.previous_sentence(memory["sentences"], previous)  # [batch, hypotheses, width]
         if self.settings.topics:
-            prefix_topics = self.topic_model.infer(*memory["topic_words"], placed)
+            prefix_topics = self.topic_model.infer(memory["topic_words"], placed)
             read = self.prefix_fusion(read, prefix_topics, memory["paragraph_topics"])
         queries, state = self.decoder.step(read, state, memory["keys_and_values"], memory["sentence_mask"])
         return self.pointer.score(queries, memory["pointer_keys"]), state
@@ -148,7 +148,7 @@ class TGCM(OrderingModel):
     def default_optimizer(self) -> keras.optimizers.Optimizer:
         settings = self.settings
         return ScheduledRMSprop(
-            settings.learning_rate, warmup=settings.warmup, decay=settings.decay, global_clipnorm=5.0
+            float(settings.learning_rate), warmup=settings.warmup, decay=settings.decay, global_clipnorm=5.0
         )
 
     def compute_loss(

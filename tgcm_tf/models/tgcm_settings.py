@@ -18,6 +18,7 @@ class TGCMSettings:
         heads: The number of attention heads.
         dropout: The rate in the decoder and on the topic branches.
         encoder_dropout: The rate on word vectors and LSTM states.
+        word_dropout: The share of words hidden from the LSTM in training.
         max_tokens: How many words of a sentence the model reads.
         max_words: How many words to take from the top of the vectors, besides those in the training text.
         tuned_words: How many of the most frequent words have their vectors updated; None is all.
@@ -35,6 +36,7 @@ class TGCMSettings:
     heads: int = 8
     dropout: float = 0.1
     encoder_dropout: float = 0.3
+    word_dropout: float = 0.1
     max_tokens: int = 128
     max_words: int = 50_000
     tuned_words: int | None = 1000
@@ -47,7 +49,7 @@ class TGCMSettings:
         least = {"topics": 0, "width": 1, "depth": 1, "heads": 1, "max_tokens": 32, "max_words": 0}
         for name, value in least.items():
             check_whole_number(name, getattr(self, name), value)
-        for name in ("dropout", "encoder_dropout", "warmup"):
+        for name in ("dropout", "encoder_dropout", "word_dropout", "warmup"):
             check_number(name, getattr(self, name), below=1)
         for name in ("learning_rate", "l2"):
             check_number(name, getattr(self, name))

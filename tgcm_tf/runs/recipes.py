@@ -37,6 +37,7 @@ _TGCM_RECIPES: dict[str, dict[str, Any]] = {
         "heads": 8,
         "dropout": 0.1,
         "encoder_dropout": 0.0,
+        "word_dropout": 0.0,
         "tuned_words": None,
         "learning_rate": 0.01,
         "warmup": 0.0,

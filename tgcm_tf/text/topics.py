@@ -83,7 +83,7 @@ class TopicModel(keras.layers.Layer):
         self.alpha.assign(lda.alpha)
 
     def call(self, token_ids: tf.Tensor, selected: tf.Tensor) -> tf.Tensor:
-        return self.infer(*self.look_up(token_ids), selected)
+        return self.infer(self.look_up(token_ids), selected)
 
     def look_up(self, token_ids: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
         """The known words' weights, `[batch, words, topics]`, and sentences, `[batch, words]`, padded with -1."""
@@ -94,8 +94,9 @@ class TopicModel(keras.layers.Layer):
         sentence = words.with_values(tf.cast(known[:, 1], tf.int32))
         return tf.gather(self.word_topics, words.to_tensor(0)), sentence.to_tensor(-1)
 
-    def infer(self, weights: tf.Tensor, sentence: tf.Tensor, selected: tf.Tensor) -> tf.Tensor:
+    def infer(self, words: tuple[tf.Tensor, tf.Tensor], selected: tf.Tensor) -> tf.Tensor:
         """Infers topics from the output of `look_up`, which a decoder computes only once."""
+        weights, sentence = words
         membership = tf.one_hot(sentence, tf.shape(selected)[2])
         counts = tf.matmul(tf.cast(selected, tf.float32), membership, transpose_b=True)  # [batch, documents, words]
         alpha = tf.convert_to_tensor(self.alpha)

@@ -55,7 +55,9 @@ def _open(path: Path, stack: ExitStack) -> IO[bytes]:
     if member or file.peek(4)[:4] == b"PK\x03\x04":
         zipped = stack.enter_context(zipfile.ZipFile(file))
         file = stack.enter_context(zipped.open(_choose_member(zipped.namelist(), member, archive)))
-    return stack.enter_context(gzip.open(file)) if file.peek(2)[:2] == GZIP_MAGIC else file  # type: ignore[return-value]
+    if file.peek(2)[:2] == GZIP_MAGIC:
+        file = stack.enter_context(gzip.open(file))
+    return file
 
 
 def _choose_member(names: list[str], asked: str, archive: Path) -> str:

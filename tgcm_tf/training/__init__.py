@@ -1,6 +1,7 @@
 """What `fit` needs: batches, the loss, optimizers and schedules."""
 
-from tgcm_tf.training.batches import read_examples, training_batches
+from tgcm_tf.training.batches import training_batches
+from tgcm_tf.training.examples import read_examples
 from tgcm_tf.training.loss import PointerLoss, order_log_prob
 from tgcm_tf.training.optimizers import Scheduled, ScheduledRMSprop
 from tgcm_tf.training.validation import Validation

@@ -1,0 +1,27 @@
+import json
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import toy
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=40, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", params=toy.NETWORKS)
+def model(request):
+    """Each network, untrained. Tests must leave it as it is."""
+    return toy.NETWORKS[request.param](toy.corpus(60))
+
+
+@pytest.fixture(scope="session")
+def write_jsonl():
+    def write(path, paragraphs):
+        rows = ({"id": f"p{number}", "sentences": sentences} for number, sentences in enumerate(paragraphs))
+        path.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
+        return str(path)
+
+    return write

@@ -1,0 +1,116 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import toy
+from tgcm_tf.cli import main
+
+ROOT = Path(__file__).parents[1]
+TEST = toy.corpus(12, seed=2)
+SHUFFLED = "Finally the rope mast.\nFirst the deck wind.\n\nLater the salt oven.\nNext the bread flour.\n"
+ORDERED = "First the deck wind.\nFinally the rope mast.\n\nNext the bread flour.\nLater the salt oven.\n"
+
+
+def python(*args, **options):
+    # Importing TensorFlow here has set the level, which a user's shell would not have.
+    env = {name: value for name, value in os.environ.items() if name != "TF_CPP_MIN_LOG_LEVEL"}
+    return subprocess.run([sys.executable, *map(str, args)], capture_output=True, text=True, env=env, **options)
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory, write_jsonl):
+    folder = tmp_path_factory.mktemp("cli")
+    settings = [f"{name}={value}" for name, value in {**toy.SIZES, "depth": 1, "patience": 15}.items()]
+    train = write_jsonl(folder / "train.jsonl", toy.corpus(180))
+    arguments = ["tgcm-s", "--train", train, "--out", folder / "run", "--epochs", 15, "--set", *settings]
+    process = python(ROOT / "tools" / "train.py", *arguments)
+    assert process.returncode == 0, process.stderr
+    assert process.stdout.count("\n") == 1
+    assert "val_tau" in process.stderr
+    return str(folder / "run")
+
+
+def test_order_reads_standard_input_and_prints_nothing_else(run):
+    process = python("-m", "tgcm_tf", "order", "--model", run, input=SHUFFLED)
+    assert (process.returncode, process.stdout, process.stderr) == (0, ORDERED, "")
+
+
+def test_order_as_json_keeps_ids_and_answers_up_to_a_bad_line(run, tmp_path, write_jsonl, capsys):
+    path = write_jsonl(tmp_path / "in.jsonl", [*TEST, ["Fine.", ""]])
+    assert main(["order", path, "--model", run, "--json", "--beam", "2"]) == 2
+    out, err = capsys.readouterr()
+    rows = [json.loads(line) for line in out.splitlines()]
+    assert [row["id"] for row in rows] == [f"p{number}" for number in range(12)]
+    assert rows[3]["sentences"] == [TEST[3][index] for index in rows[3]["order"]]
+    assert set(rows[0]) == {"id", "order", "sentences", "probability", "log_prob"}
+    assert err == f"tgcm: error: {path}, line 13: sentence 2 is blank.\n"
+
+
+def test_evaluate_with_intervals_and_against_other_predictions(run, tmp_path, write_jsonl, capsys):
+    data, saved = write_jsonl(tmp_path / "test.jsonl", [*TEST, ["Alone."]]), tmp_path / "predictions.jsonl"
+    assert main(["evaluate", data, "--model", run, "--predictions", str(saved)]) == 0
+    assert "12 paragraphs (1 of one sentence left out)" in capsys.readouterr().out
+
+    rows = [json.loads(line) for line in saved.read_text().splitlines()]
+    saved.write_text("".join(json.dumps({**row, "order": row["order"][::-1]}) + "\n" for row in rows))
+    assert main(["evaluate", data, "--model", run, "--json", "--against", str(saved)]) == 0
+    report = json.loads(capsys.readouterr().out)
+    assert (report["paragraphs"], report["left_out"]) == (12, 1)
+    assert list(report["intervals"]) == ["tau", "pmr", "accuracy", "accuracy_micro", "head", "tail", "adjacent"]
+    assert 0.5 < report["intervals"]["tau"][0] <= report["tau"] <= report["intervals"]["tau"][1]
+    assert report["difference"]["tau"] == pytest.approx(2 * report["tau"])  # reversing an order negates its tau
+
+    other = write_jsonl(tmp_path / "other.jsonl", TEST[::-1])
+    assert main(["evaluate", other, "--model", run, "--against", str(saved)]) == 2
+    assert "line 1: is about another paragraph" in capsys.readouterr().err
+
+
+def test_export_writes_the_next_version(run, tmp_path, capsys):
+    (tmp_path / "4").mkdir()
+    assert main(["export", "--model", run, "--out", str(tmp_path)]) == 0
+    assert capsys.readouterr().out == f"{tmp_path / '5'}\n"
+    assert (tmp_path / "5" / "saved_model.pb").exists()
+
+
+def test_resuming_a_finished_run_with_its_own_flags_changes_nothing(run, capsys):
+    before = Path(run, "model.keras").read_bytes()
+    assert main(["train", "tgcm-s", "--out", run, "--resume", "--set", "width=16", "heads=2"]) == 0
+    assert "validation tau" in capsys.readouterr().out
+    assert Path(run, "model.keras").read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("order absent.txt --model RUN", "absent.txt: cannot be read"),
+        ("export --model absent --out x", "absent: no such run folder"),
+        ("evaluate a.txt --model RUN --predictions a.txt", "would overwrite the input"),
+        ("train --out x", "--train is required"),
+        ("train --out x --resume", "holds no run"),
+        ("train --train a --out RUN", "is not empty"),
+        ("train --train a --out x --recipe nope", "Unknown recipe 'nope'"),
+        ("train --train a --out x --set depth=deep", "depth must be a whole number"),
+        ("train --out RUN --resume --seed 3", "The run has seed 0, not 3"),
+    ],
+)
+def test_bad_input_exits_2_with_one_message(run, command, message, capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert main([run if word == "RUN" else word for word in command.split()]) == 2
+    out, err = capsys.readouterr()
+    assert (out, err.count("\n")) == ("", 1)
+    assert message in err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code"), [("--help", 0), ("train --help", 0), ("order --beam 0", 2), ("train x", 2)]
+)
+def test_help_and_usage_errors_import_nothing_heavy(arguments, code):
+    process = python("-X", "importtime", "-m", "tgcm_tf", *arguments.split())
+    imported = {line.rpartition("|")[2].strip() for line in process.stderr.splitlines()}
+    assert process.returncode == code
+    assert "tgcm_tf.cli" in imported
+    assert not imported & {"tensorflow", "keras", "numpy", "nltk", "gensim"}

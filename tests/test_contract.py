@@ -1,0 +1,145 @@
+"""What every network must do, at toy size."""
+
+import itertools
+from functools import cache
+
+import keras
+import numpy as np
+import pytest
+import tensorflow as tf
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+
+import tgcm_tf
+import toy
+from tgcm_tf.corpus.paragraphs import as_text
+from tgcm_tf.decoding import follow
+from tgcm_tf.training import order_log_prob
+from tgcm_tf.training.examples import pad_orders
+
+WORDS = st.sampled_from([*toy.STEPS, *itertools.chain(*toy.THEMES), "unheard", "é", "."])
+SENTENCES = st.lists(WORDS, min_size=1, max_size=12).map(" ".join)
+PARAGRAPHS = st.lists(SENTENCES, min_size=1, max_size=7)
+ANY_TEXT = st.text(st.characters(codec="utf-8"), min_size=1, max_size=12).filter(str.strip)
+SPECS = [tf.TensorSpec([None], tf.string), tf.TensorSpec([None, None], tf.int32)]
+
+
+@cache
+def traced(model):
+    forced = tf.function(
+        lambda text, order: model(model.preprocessor.network_inputs(text, order)), SPECS, autograph=False
+    )
+    stepped = tf.function(
+        lambda text, order: follow(model, model.encode(model.preprocessor(text)), order), SPECS, autograph=False
+    )
+    return forced, stepped
+
+
+def logits(model, paragraphs, orders, stepwise=False):
+    return traced(model)[stepwise]([as_text(sentences) for sentences in paragraphs], pad_orders(orders)).numpy()
+
+
+def log_probs(model, sentences, orders):
+    return order_log_prob(pad_orders(orders), logits(model, [sentences] * len(orders), orders)).numpy()
+
+
+@pytest.mark.filterwarnings("ignore:The model reads only")
+@given(st.lists(st.lists(ANY_TEXT | SENTENCES, min_size=1, max_size=7), max_size=4), st.sampled_from([1, 3, 50]))
+def test_every_output_is_a_permutation_of_the_callers_strings(model, paragraphs, beam):
+    for sentences, result in zip(paragraphs, model.order_many(paragraphs, beam=beam), strict=True):
+        assert sorted(result.order) == list(range(len(sentences)))
+        assert result.sentences == [sentences[index] for index in result.order]
+        assert 0 < result.probability <= 1
+
+
+@given(PARAGRAPHS, st.data())
+def test_logits_do_not_depend_on_input_order(model, sentences, data):
+    source = data.draw(st.permutations(range(len(sentences))))
+    plain = logits(model, [sentences], [list(range(len(sentences)))])
+    shuffled = logits(model, [[sentences[index] for index in source]], [np.argsort(source)])
+    assert_allclose(shuffled, plain[:, :, source], atol=1e-4)
+
+
+@given(PARAGRAPHS, st.lists(PARAGRAPHS, min_size=1, max_size=3))
+def test_logits_do_not_depend_on_neighbours_or_padding(model, sentences, neighbours):
+    batch = [*neighbours, ["rope " * 20] * 9, sentences]
+    orders = [list(range(len(paragraph))) for paragraph in batch]
+    n = len(sentences)
+    assert_allclose(logits(model, batch, orders)[-1, :n, :n], logits(model, [sentences], orders[-1:])[0], atol=1e-4)
+
+
+@given(st.lists(PARAGRAPHS, min_size=1, max_size=3), st.data())
+def test_step_by_step_decoding_gives_the_teacher_forced_logits(model, paragraphs, data):
+    orders = [data.draw(st.permutations(range(len(sentences)))) for sentences in paragraphs]
+    assert_allclose(logits(model, paragraphs, orders, stepwise=True), logits(model, paragraphs, orders), atol=1e-4)
+
+
+@given(st.lists(st.lists(SENTENCES, min_size=1, max_size=5), min_size=1, max_size=2))
+def test_a_wide_beam_equals_brute_force(model, paragraphs):
+    for sentences, result in zip(paragraphs, model.order_many(paragraphs, beam=120), strict=True):
+        orders = list(itertools.permutations(range(len(sentences))))
+        every = log_probs(model, sentences, orders)
+        assert np.exp(every).sum() == pytest.approx(1, abs=1e-4)
+        assert result.log_prob == pytest.approx(every.max(), abs=1e-4)
+        assert every[orders.index(tuple(result.order))] == pytest.approx(every.max(), abs=1e-4)
+
+
+@given(PARAGRAPHS)
+def test_greedy_takes_the_best_candidate_at_each_step(model, sentences):
+    order = model.order(sentences, beam=1).order
+    steps = logits(model, [sentences], [order])[0]
+    assert_allclose(steps[range(len(order)), order], steps.max(axis=1), atol=1e-4)
+
+
+def test_ties_do_not_reveal_the_input_order(model):
+    unknown = ["Qqq.", "Www.", "Zzz.", "Xxx."]  # the same tokens, so every order ties
+    assert len({tuple(r.sentences) for r in model.order_many(itertools.permutations(unknown))}) == 1
+
+
+def test_an_untrained_model_scores_near_zero(model):
+    # Here no word tells a sentence's place, so only a leak of the order could lift tau. Its standard error is .017.
+    random = np.random.default_rng(1)
+    paragraphs = [[" ".join(random.choice(toy.THEMES[0], 4)) for _ in range(5)] for _ in range(600)]
+    assert abs(model.evaluate(paragraphs, return_dict=True)["tau"]) < 0.06
+
+
+def test_the_evaluation_loss_is_that_of_the_authors_order(model):
+    paragraphs = toy.corpus(6, seed=3)
+    expected = -np.mean([log_probs(model, sentences, [range(len(sentences))]) for sentences in paragraphs])
+    assert model.evaluate([*paragraphs, ["Left out."]])[0] == pytest.approx(expected, abs=1e-4)
+
+
+def test_a_hundred_sentences(model):
+    assert sorted(model.order([f"The rope {number}." for number in range(100)]).order) == list(range(100))
+
+
+def test_config_round_trip(model):
+    clone = type(model).from_config(model.get_config())
+    clone.set_weights(model.get_weights())
+    paragraphs, orders = [["First the rope.", "Next the salt."]], [[1, 0]]
+    assert clone.get_config() == model.get_config()
+    assert_allclose(logits(clone, paragraphs, orders), logits(model, paragraphs, orders), atol=1e-6)
+
+
+def test_summary_shows_the_graph(model, capsys):
+    model.summary()
+    assert "token_ids" in capsys.readouterr().out
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.parametrize("network", toy.NETWORKS)
+def test_a_tiny_model_learns_a_toy_corpus_and_reloads(network, tmp_path):
+    train, valid = toy.corpus(160), toy.corpus(40, seed=1)
+    model = toy.NETWORKS[network](train)
+    model.save(tmp_path / "untrained.keras")
+    history = model.fit(train, validation_data=valid, epochs=15, validation_freq=5, verbose=0).history
+    scores = model.evaluate(valid, return_dict=True)
+    assert scores["tau"] > 0.95
+    assert {name: history[f"val_{name}"][-1] for name in scores} == pytest.approx(scores)
+
+    model.save(tmp_path / "model.keras")
+    reloaded = keras.saving.load_model(tmp_path / "model.keras")
+    assert list(reloaded.order_many(valid)) == list(model.order_many(valid))
+    assert int(reloaded.optimizer.iterations.numpy()) == 15 * 10
+    assert not tgcm_tf.load(tmp_path / "untrained.keras").optimizer.built

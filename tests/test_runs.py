@@ -1,0 +1,94 @@
+import json
+
+import numpy as np
+import pytest
+
+import tgcm_tf
+import toy
+from tgcm_tf import InputError, ModelError, runs
+from tgcm_tf.cli.train import ARCHITECTURES as CLI_ARCHITECTURES
+from tgcm_tf.runs import checkpoint
+from tgcm_tf.runs.recipes import ARCHITECTURES
+
+SMALL = {**toy.SIZES, "topics": 3, "depth": 1, "batch_size": 8, "epochs": 3, "checkpoint_seconds": 0}
+
+
+@pytest.fixture
+def settings(tmp_path, write_jsonl):
+    train = write_jsonl(tmp_path / "train_<b>.jsonl", toy.corpus(40))
+    return lambda **changes: runs.resolve_settings([train], changes={**SMALL, **changes})
+
+
+def test_a_run_stopped_while_saving_resumes_to_the_same_weights(settings, tmp_path, monkeypatch, write_jsonl):
+    whole = runs.train(settings(), tmp_path / "whole", verbose=0)
+
+    savez, calls = np.savez, []
+
+    def die_in_the_ninth_write(path, *arrays, **named):
+        calls.append(path)
+        if len(calls) == 9:  # one at the start, five in the first epoch, then two in the second
+            path.write_bytes(b"half a checkpoint")
+            raise KeyboardInterrupt
+        savez(path, *arrays, **named)
+
+    monkeypatch.setattr(checkpoint.np, "savez", die_in_the_ninth_write)
+    folder = runs.RunFolder(tmp_path / "stopped")
+    with pytest.raises(KeyboardInterrupt):
+        runs.train(settings(), folder.path, verbose=0)
+    _, stopped = checkpoint.load_checkpoint(folder.checkpoint)
+    assert (stopped.epoch, stopped.step) == (1, 2)
+
+    resumed = runs.resume(folder.path, verbose=0)
+    assert resumed.history == [pytest.approx(logs, abs=1e-5) for logs in whole.history]
+    ours, theirs = (checkpoint.load_checkpoint(tmp_path / name / "checkpoint.npz")[0] for name in ("stopped", "whole"))
+    for mine, other in zip(ours.get_weights(), theirs.get_weights(), strict=True):
+        np.testing.assert_allclose(mine, other, atol=1e-5)
+
+    assert json.loads(folder.history.read_text())["epochs"] == resumed.history
+    assert any((folder.tensorboard / "validation").iterdir())
+    assert f"| tau | {resumed.best['val_tau']:.3f} |" in folder.card.read_text()
+    assert r"train\_\<b\>.jsonl" in folder.card.read_text()
+    assert int(tgcm_tf.load(folder.path).optimizer.iterations.numpy()) == 5 * resumed.best["epoch"]
+
+    with pytest.raises(InputError, match="past epoch 2"):
+        runs.resume(folder.path, epochs=2)
+    write_jsonl(tmp_path / "train_<b>.jsonl", toy.corpus(40, seed=1))
+    with pytest.raises(InputError, match="data has changed"):
+        runs.resume(folder.path)
+
+
+def test_a_stalled_run_stops_early_and_stays_stopped(settings, tmp_path):
+    progress = runs.train(settings(learning_rate=0, epochs=9, patience=2, topics=0), tmp_path / "run", verbose=0)
+    assert (progress.epoch, progress.best["epoch"]) == (3, 1)
+    assert int(tgcm_tf.load(tmp_path / "run").optimizer.iterations.numpy()) == 5
+    assert runs.resume(tmp_path / "run").epoch == 3
+
+
+def test_an_old_run_survives_a_refusal_and_a_failed_overwrite(settings, tmp_path):
+    folder = runs.RunFolder(tmp_path / "run")
+    folder.write_settings(settings())
+    folder.checkpoint.write_text("precious")
+    with pytest.raises(InputError, match="not empty"):
+        runs.train(settings(), folder.path)
+    with pytest.raises(InputError, match=r"absent\.jsonl"):
+        runs.train(runs.resolve_settings([tmp_path / "absent.jsonl"]), folder.path, overwrite=True)
+    with pytest.raises(ModelError, match="damaged"):
+        runs.resume(folder.path)
+    assert folder.checkpoint.read_text() == "precious"
+
+
+def test_changes_override_a_recipe_and_an_architecture_overrides_both():
+    assert runs.resolve_settings(["a"], recipe="sind").network["topics"] == 200
+    assert runs.resolve_settings(["a"], recipe="sind", changes={"topics": 7}).network["topics"] == 7
+    assert runs.resolve_settings(["a"], "tgcm-s", recipe="sind").network["topics"] == 0
+    with pytest.raises(InputError, match="always has topics=0"):
+        runs.resolve_settings(["a"], "tgcm-s", changes={"topics": 7})
+
+
+def test_every_recipe_resolves_and_the_command_offers_every_architecture():
+    assert tuple(ARCHITECTURES) == CLI_ARCHITECTURES
+    for name, architecture in ARCHITECTURES.items():
+        for recipe, values in architecture.recipes.items():
+            assert (values | architecture.fixed).items() <= runs.resolve_settings(
+                ["a"], name, recipe=recipe
+            ).flat().items()

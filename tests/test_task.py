@@ -1,0 +1,156 @@
+"""The Keras-facing behaviour that the networks share."""
+
+import itertools
+import json
+import zipfile
+
+import keras
+import numpy as np
+import pytest
+import tensorflow as tf
+
+import tgcm_tf
+import toy
+from tgcm_tf import InputError, ModelError, TgcmWarning
+from tgcm_tf.training import ScheduledRMSprop, training_batches
+
+PARAGRAPHS = toy.corpus(20, seed=5)
+
+
+def fresh():
+    return toy.NETWORKS["tgcm-s"](PARAGRAPHS, depth=1)
+
+
+@pytest.fixture(scope="module")
+def small():
+    return fresh()
+
+
+def test_predict_pads_with_minus_one_and_keeps_the_callers_order(small):
+    expected = [[*small.order(sentences).order, *[-1] * (5 - len(sentences))] for sentences in PARAGRAPHS]
+    assert small.predict(PARAGRAPHS, batch_size=3).tolist() == expected
+    assert small.predict([]).shape == (0, 0)
+
+
+def test_datasets_in_each_form_equal_lists(small):
+    ragged = tf.data.Dataset.from_tensor_slices(tf.ragged.constant(PARAGRAPHS))
+    joined = tf.data.Dataset.from_tensor_slices(["\n".join(sentences) for sentences in PARAGRAPHS])
+    for dataset in (ragged, ragged.ragged_batch(3), ragged.map(lambda x: x).padded_batch(3), joined):
+        assert np.array_equal(small.predict(dataset), small.predict(PARAGRAPHS))
+
+
+def test_order_many_is_lazy_and_answers_what_precedes_a_bad_paragraph(small):
+    assert next(small.order_many(itertools.repeat(["Only."]))).order == [0]
+    results = small.order_many([["Good."], []])
+    assert next(results).probability == 1
+    with pytest.raises(InputError, match="paragraph 2: there are no sentences"):
+        next(results)
+
+
+def test_a_line_break_in_a_sentence_counts_as_a_space(small):
+    broken, plain = (small.order([f"First{gap}the rope.", "Next the salt."]) for gap in ("\r\n", " "))
+    assert (broken.order, broken.log_prob) == (plain.order, plain.log_prob)
+    assert "First\r\nthe rope." in broken.sentences
+
+
+def test_a_long_sentence_warns_once_and_comes_back_whole():
+    model, sentences = fresh(), ["rope " * 40, "Salt."]
+    with pytest.warns(TgcmWarning, match="first 32 tokens") as caught:
+        results = [model.order(sentences), model.order(sentences)]
+    assert sum(warning.category is TgcmWarning for warning in caught) == 1
+    assert sorted(results[1].sentences) == sorted(sentences)
+
+
+@pytest.mark.parametrize(
+    ("sentences", "message"),
+    [
+        ("One string. Not a list.", "one string"),
+        (None, "got NoneType"),
+        (["Fine.", " \n"], "sentence 2 is blank"),
+        (["Fine.", 3], "sentence 2 is int"),
+        (["\ud800"], "not valid Unicode"),
+        (["Word."] * 101, "more than 100 sentences"),
+        (["é" * 500_001], "larger than 1,000,000 bytes"),
+    ],
+)
+def test_bad_paragraphs_are_refused(small, sentences, message):
+    with pytest.raises(InputError, match=message):
+        small.order(sentences)
+
+
+def test_bad_arguments_are_refused(small):
+    with pytest.raises(InputError, match="beam must be"):
+        small.order(["Fine."], beam=0)
+    with pytest.raises(InputError, match="read_paragraphs"):
+        small.fit("train.jsonl")
+    with pytest.raises(InputError, match="no paragraph of two"):
+        small.evaluate([["Alone."]])
+
+
+def test_each_epoch_has_every_paragraph_once_in_a_new_shuffle(small):
+    def epoch(number):
+        batches = training_batches(PARAGRAPHS, small.preprocessor, 8, seed=0, skip=3 * number).take(3)
+        return [
+            (ids, order[order >= 0])
+            for x, y in batches
+            for ids, order in zip(x["token_ids"].numpy(), y.numpy(), strict=True)
+        ]
+
+    def words(ids):
+        return [row[row > 0].tolist() for row in ids if row.any()]
+
+    expected = sorted(words(ids) for ids in small.preprocessor(list(map("\n".join, PARAGRAPHS)))["token_ids"].numpy())
+    for number in (0, 1):
+        assert sorted(words(ids[order]) for ids, order in epoch(number)) == expected
+    assert sorted(words(ids) for ids, _ in epoch(0)) != sorted(words(ids) for ids, _ in epoch(1))
+
+
+def test_the_schedule_warms_up_and_decays_over_its_plan():
+    optimizer, variable = ScheduledRMSprop(1.0, warmup=0.4, rho=0.0), keras.Variable(0.0)
+    for _ in range(2):  # a second plan starts again
+        optimizer.plan(done=0, total=5)
+        moves = []
+        for _ in range(5):
+            variable.assign(0.0)
+            optimizer.apply([tf.constant(-1.0)], [variable])
+            moves.append(float(variable.numpy()))
+        assert moves == pytest.approx([1 / 2, 1, 1, 2 / 3, 1 / 3], abs=1e-5)
+
+
+def test_stock_callbacks_work_with_the_models_own_schedule(tmp_path):
+    model = fresh()
+    never = {"monitor": "val_tau", "mode": "max", "min_delta": 5}
+    callbacks = [
+        keras.callbacks.EarlyStopping(patience=2, restore_best_weights=True, **never),
+        keras.callbacks.ReduceLROnPlateau(factor=0.5, patience=1, **never),
+        keras.callbacks.ModelCheckpoint(tmp_path / "best.keras", save_best_only=True),
+    ]
+    history = model.fit(PARAGRAPHS, validation_split=0.25, epochs=9, batch_size=5, callbacks=callbacks, verbose=0)
+    assert len(history.epoch) == 3
+    assert history.history["learning_rate"] == pytest.approx([0.01, 0.01, 0.005])
+    assert int(model.optimizer.total_steps.numpy()) == 9 * 3
+    assert model.evaluate(PARAGRAPHS[15:])[0] == pytest.approx(history.history["val_loss"][0])
+    assert (tmp_path / "best.keras").exists()
+
+
+def test_a_compiled_optimizer_and_metric_replace_and_extend_the_defaults(tmp_path):
+    model = fresh()
+    before = model.get_weights()
+    model.compile(optimizer=keras.optimizers.SGD(0.0), metrics=[tgcm_tf.metrics.HeadAccuracy(name="opener")])
+    history = model.fit(PARAGRAPHS, validation_data=PARAGRAPHS, verbose=0).history
+    assert all(map(np.array_equal, before, model.get_weights()))
+    assert history["val_opener"] == history["val_head"]
+    model.save(tmp_path / "model.keras")
+    assert isinstance(tgcm_tf.load(tmp_path / "model.keras").optimizer, keras.optimizers.SGD)
+
+
+def test_load_names_what_is_wrong(small, tmp_path):
+    small.save(tmp_path / "whole.keras")
+    (tmp_path / "cut.keras").write_bytes((tmp_path / "whole.keras").read_bytes()[:2000])
+    with zipfile.ZipFile(tmp_path / "newer.keras", "w") as archive:
+        archive.writestr("config.json", json.dumps({"config": {"format_version": 2}}))
+    keras.Sequential([keras.Input((1,)), keras.layers.Dense(1)]).save(tmp_path / "other.keras")
+    messages = {"cut": "not a whole", "newer": "Upgrade", "other": "did not write it", "absent": "no such file"}
+    for name, message in messages.items():
+        with pytest.raises(ModelError, match=f"{name}.keras.*{message}"):
+            tgcm_tf.load(tmp_path / f"{name}.keras")
