@@ -29,7 +29,7 @@ def main() -> None:
         print(f"\n{title} (numbers give the author's order):")
         for sentence in sentences:
             print(f"  {article.index(sentence) + 1}. {sentence}")
-    tau = model.evaluate(unseen, return_dict=True)["tau"]
+    tau = model.assess(unseen).scores()["tau"]
     print(f"\nKendall's tau on {len(unseen)} unseen articles: {tau:.2f} (chance is 0, the authors' order is 1).")
 
 

@@ -56,7 +56,7 @@ def _open(path: Path, stack: ExitStack) -> IO[bytes]:
         zipped = stack.enter_context(zipfile.ZipFile(file))
         file = stack.enter_context(zipped.open(_choose_member(zipped.namelist(), member, archive)))
     if file.peek(2)[:2] == GZIP_MAGIC:
-        file = stack.enter_context(gzip.open(file))
+        file = stack.enter_context(gzip.GzipFile(fileobj=file))
     return file
 
 
