@@ -13,7 +13,7 @@ def main() -> None:
     parser.add_argument("files", nargs="+", metavar="FILE", help="JSON Lines or plain text")
     parser.add_argument("--out", required=True, help="the file to write, in word2vec's binary format")
     parser.add_argument("--width", type=int, default=200, help="the size of a vector (default: 200)")
-    parser.add_argument("--epochs", type=int, help="passes over the text (default: 5, more for little text)")
+    parser.add_argument("--epochs", type=int, help="passes over the text (default: 4, more for little text)")
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
     import_tensorflow_quietly()

@@ -29,21 +29,21 @@ class TGCMSettings:
     """
 
     topics: int = 300
-    lda_alpha: float | None = 0.1
-    lda_beta: float | None = None
+    lda_alpha: float | None = None
+    lda_beta: float | None = 0.1
     width: int = 200
-    depth: int = 2
+    depth: int = 1
     heads: int = 8
     dropout: float = 0.1
     encoder_dropout: float = 0.3
-    word_dropout: float = 0.1
+    word_dropout: float = 0.0
     max_tokens: int = 128
     max_words: int = 50_000
-    tuned_words: int | None = 1000
-    learning_rate: float = 1e-3
+    tuned_words: int | None = 300
+    learning_rate: float = 2.5e-3
     warmup: float = 0.05
     decay: bool = True
-    l2: float = 1e-5
+    l2: float = 3e-4
 
     def __post_init__(self) -> None:
         least = {"topics": 0, "width": 1, "depth": 1, "heads": 1, "max_tokens": 32, "max_words": 0}

@@ -31,10 +31,10 @@ class RunSettings:
     vectors: str | None = None
     extra_text: Sequence[str] = ()
     recipe: str | None = None
-    epochs: int = 8
+    epochs: int = 5
     seed: int = 0
     batch_size: int = 16
-    patience: int = 4
+    patience: int = 3
     validation_beam: int = 1
     checkpoint_seconds: float = 60
 

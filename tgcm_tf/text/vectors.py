@@ -138,7 +138,7 @@ def train_vectors(texts: Iterable[str], width: int = 200, epochs: int | None = N
     Args:
         texts: Paragraphs or sentences, a string each.
         width: The size of a vector.
-        epochs: Passes over the text. By default 5, rising to 20 for small corpora.
+        epochs: Passes over the text. By default 4, rising to 20 for small corpora.
         seed: Fixes the result.
     """
     return train_vectors_on_words(list(tokenize(texts)), width, epochs, seed)
@@ -155,10 +155,10 @@ def train_vectors_on_words(documents: list[list[str]], width: int, epochs: int |
         documents,
         vector_size=width,
         sg=1,
-        window=5,
-        sample=1e-4 if size > 2_000_000 else 1e-3,
+        window=2,  # a narrow window groups words by their role, which says more about order than their subject does
+        sample=1e-3,
         min_count=5 if size > 2_000_000 else 2 if size > 20_000 else 1,
-        epochs=epochs or min(20, max(5, 5_000_000 // size)),
+        epochs=epochs or min(20, max(4, 5_000_000 // size)),
         seed=seed,
         workers=1,
     )
