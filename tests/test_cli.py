@@ -94,6 +94,7 @@ def test_resuming_a_finished_run_with_its_own_flags_changes_nothing(run, capsys)
         ("train --train a --out RUN", "is not empty"),
         ("train --train a --out x --recipe nope", "Unknown recipe 'nope'"),
         ("train --train a --out x --set depth=deep", "depth must be a whole number"),
+        ("train --train a --out x --seed 99999999999", "seed must be below"),
         ("train --out RUN --resume --seed 3", "The run has seed 0, not 3"),
     ],
 )

@@ -68,6 +68,11 @@ def test_a_double_spaced_list_is_one_paragraph_with_a_warning(read):
     assert read(text, format="lines") == [[sentence] for sentence in PARAGRAPHS[0]]
 
 
+def test_mostly_single_sentences_between_blank_lines_warn(read):
+    with pytest.warns(TgcmWarning, match="most of one sentence"):
+        assert read("It rained.\n\nWe left. They stayed.\n\nIt cleared.")[1] == ["We left.", "They stayed."]
+
+
 def test_lists_without_full_stops_or_with_brackets_stay_lines(read):
     assert read("mix the flour\nbake it\nserve") == [["mix the flour", "bake it", "serve"]]
     assert read("[1] It rained.\n[2] We left.") == [["[1] It rained.", "[2] We left."]]

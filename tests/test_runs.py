@@ -9,6 +9,7 @@ from tgcm_tf import InputError, ModelError, runs
 from tgcm_tf.cli.train import ARCHITECTURES as CLI_ARCHITECTURES
 from tgcm_tf.runs import checkpoint
 from tgcm_tf.runs.recipes import ARCHITECTURES
+from tgcm_tf.runs.recorder import Recorder
 
 SMALL = {**toy.SIZES, "topics": 3, "depth": 1, "batch_size": 8, "epochs": 3, "checkpoint_seconds": 0}
 
@@ -62,6 +63,14 @@ def test_a_stalled_run_stops_early_and_stays_stopped(settings, tmp_path):
     assert (progress.epoch, progress.best["epoch"]) == (3, 1)
     assert int(tgcm_tf.load(tmp_path / "run").optimizer.iterations.numpy()) == 5
     assert runs.resume(tmp_path / "run").epoch == 3
+
+
+def test_a_diverged_run_stops_before_it_saves(settings, tmp_path):
+    folder = runs.RunFolder(tmp_path)
+    recorder = Recorder(folder, settings(), checkpoint.Progress("data"), (1, 1))
+    with pytest.raises(tgcm_tf.TgcmError, match="The loss is nan in epoch 1"):
+        recorder.on_train_batch_end(0, {"loss": float("nan")})
+    assert not folder.checkpoint.exists()
 
 
 def test_an_old_run_survives_a_refusal_and_a_failed_overwrite(settings, tmp_path):

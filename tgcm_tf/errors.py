@@ -30,9 +30,11 @@ def check_format_version(found: object, newest: int, what: str) -> None:
 
 
 def check_whole_number(name: str, value: object, least: int = 1) -> None:
-    """Refuses a setting that is not an integer of `least` or more."""
+    """Refuses a setting that is not a 32-bit integer of `least` or more."""
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
         raise InputError(f"{name} must be a whole number of {least} or more, not {value!r}.")
+    if int(value) >= 2**31:
+        raise InputError(f"{name} must be below 2**31, not {value!r}.")
 
 
 def check_number(name: str, value: object, least: float = 0.0, below: float = math.inf) -> None:

@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from tgcm_tf.errors import InputError
+
 StrPath = str | os.PathLike[str]
 
 _STAGING = ".partial-"
@@ -16,7 +18,9 @@ _STAGING = ".partial-"
 @contextmanager
 def written_aside(path: StrPath) -> Iterator[Path]:
     """Yields a temporary path for a file or folder, and renames it to `path` if the block succeeds."""
-    target = Path(path)
+    target = Path(path).resolve()
+    if Path(path).exists() and not (target.is_file() or target.is_dir()):
+        raise InputError(f"{path} is a device or a pipe. Name an ordinary file.")
     target.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=_STAGING, dir=target.parent) as staging:
         aside = Path(staging, target.name)

@@ -1,6 +1,7 @@
 """How commands talk: one-line errors and warnings, exit codes, and a quiet TensorFlow."""
 
 import importlib
+import io
 import logging
 import os
 import sys
@@ -14,6 +15,8 @@ from tgcm_tf.errors import TgcmError
 
 def run(command: Callable[[], None]) -> int:
     """Runs a command and returns its exit code: 2 for bad input, with a message and no traceback."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")  # a locale's may not hold the text
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_, **__: print(f"tgcm: warning: {message}", file=sys.stderr)
         try:

@@ -62,11 +62,11 @@ def guess_layout(sample: Sequence[Line], name: str) -> str:
         return layout
 
     if not breaks:
-        if several:
+        if len(texts) == 1 or 2 * several >= len(texts):
             return "prose"
-        if 1 < len(texts) <= MAX_SENTENCES:
-            return unsure(DOUBLE_SPACED, "one double-spaced paragraph", "pass --format lines")
-        return "lines"
+        if several or len(texts) > MAX_SENTENCES:
+            return unsure("prose", "paragraphs, most of one sentence", f"pass --format {DOUBLE_SPACED}")
+        return unsure(DOUBLE_SPACED, "one double-spaced paragraph", "pass --format lines")
     # Unpunctuated lists also break without a full stop, but their blocks do not end with one.
     open_breaks = [after for before, after in breaks if not _SENTENCE_END.search(before)]
     closed_blocks = sum(bool(_SENTENCE_END.search(block[-1])) for block in blocks)

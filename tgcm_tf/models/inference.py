@@ -110,11 +110,11 @@ class Inference:
                 outputs = self._judge(*inputs, pad_orders([targets[index] for index in batch]))
             arrays = {name: tensor.numpy() for name, tensor in outputs.items()}
             if arrays["shortened"].any():
-                self.warn_of_shortening()
+                self._warn_of_shortening()
             rows.update({index: {name: array[i] for name, array in arrays.items()} for i, index in enumerate(batch)})
         return [rows[index] for index in range(len(texts))]
 
-    def warn_of_shortening(self) -> None:
+    def _warn_of_shortening(self) -> None:
         """Warns, the first time only."""
         if not self._warned:
             self._warned = True

@@ -32,6 +32,6 @@ def load(path: StrPath | None = None) -> OrderingModel:
         return keras.saving.load_model(file, safe_mode=True)
     except ModelError:
         raise
-    except (zipfile.BadZipFile, zlib.error, OSError, KeyError, TypeError, ValueError) as error:
+    except (zipfile.BadZipFile, zlib.error, OSError, AttributeError, KeyError, TypeError, ValueError) as error:
         cause = str(error).partition("\n")[0][:200]
         raise ModelError(f"{file}: not a whole .keras model of this package ({cause}).") from error
