@@ -132,7 +132,8 @@ class OrderingModel(keras.Model):
                 `val_pmr`, `val_accuracy` and the other scores of `evaluate`.
             validation_beam: The beam for that decoding.
             seed: Fixes the batches. By default it comes from `keras.utils.set_random_seed`.
-            initial_step: How many batches of `initial_epoch` are done, when resuming inside it.
+            initial_step: How many batches of `initial_epoch` are done, when resuming inside it. Callbacks
+                then see two trainings: the rest of that epoch, and the epochs after it.
         """
         check_whole_number("epochs", epochs, least=0)
         batch_size = self.default_batch_size if batch_size is None else batch_size
