@@ -24,10 +24,13 @@ setup(
         # keras-nlp 0.32, which installs keras_hub, fails at import under Keras 3.16.
         "keras>=3.15.1,<3.16",
         "keras-nlp>=0.32,<0.33",
+        # KerasHub needs these two to read a Hugging Face model, and does not install them.
+        "huggingface-hub>=0.30",
+        "safetensors>=0.5",
         "gensim>=4.4,<5",
         "nltk>=3.9,<4",
         "numpy>=2,<3",
     ],
-    extras_require={"dev": ["hypothesis", "mypy", "pytest", "ruff", "scipy"]},
+    extras_require={"dev": ["hypothesis", "mypy", "pytest", "ruff", "scipy", "tokenizers"]},
     entry_points={"console_scripts": ["tgcm = tgcm_tf.cli:main"]},
 )

@@ -11,13 +11,14 @@ if TYPE_CHECKING:
     from tgcm_tf import layers, metrics
     from tgcm_tf.corpus import read_paragraphs, split_sentences
     from tgcm_tf.errors import InputError, ModelError, TgcmError, TgcmWarning
-    from tgcm_tf.models import TGCM, load
+    from tgcm_tf.models import TGCM, ConditionalPointer, load
     from tgcm_tf.results import Ordering
 
 __version__ = "0.1.0"
 
 __all__ = [
     "TGCM",
+    "ConditionalPointer",
     "InputError",
     "ModelError",
     "Ordering",
@@ -36,6 +37,7 @@ os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
 _SUBPACKAGES = ("corpus", "layers", "metrics", "models", "runs", "serving", "text")
 _HOMES = {
     "TGCM": "models",
+    "ConditionalPointer": "models",
     "load": "models",
     "read_paragraphs": "corpus",
     "split_sentences": "corpus",

@@ -44,6 +44,12 @@ def check_number(name: str, value: object, least: float = 0.0, below: float = ma
         raise InputError(f"{name} must be a number of {least:g} or more{bound}, not {value!r}.")
 
 
+def check_flag(name: str, value: object) -> None:
+    """Refuses a setting that is not True or False."""
+    if not isinstance(value, bool):
+        raise InputError(f"{name} must be true or false, not {value!r}.")
+
+
 def check_known(kind: str, names: Iterable[str], known: Collection[str]) -> None:
     """Refuses a name that is not among the known ones, and lists those."""
     for name in names:

@@ -13,9 +13,9 @@ if TYPE_CHECKING:
     from tgcm_tf.runs import RunSettings
 
 # Repeated from `runs.recipes`, which needs TensorFlow, so that a wrong name is refused at once.
-ARCHITECTURES = ("tgcm", "tgcm-s")
+ARCHITECTURES = ("tgcm", "tgcm-s", "conditional-add", "conditional-cat", "conditional-only", "conditional-baseline")
 
-_INPUTS = ("architecture", "train", "valid", "format", "vectors", "extra_text", "recipe")
+_INPUTS = ("architecture", "train", "valid", "format", "backbone", "vectors", "extra_text", "recipe")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,8 +26,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--out", metavar="RUN", required=True, help="the run folder")
     add("--epochs", metavar="N", type=options.whole_number(1), help="the schedule scales to it")
     add("--seed", metavar="S", type=options.whole_number(0), help="default: 0")
-    add("--recipe", metavar="NAME", help="named settings: nips, aan, nsf, arxiv, sind or paper")
+    add("--recipe", metavar="NAME", help="named settings, such as nips, sind or, with a backbone, cpu")
     add("--set", metavar="KEY=VALUE", type=_setting, nargs="+", action="extend", default=[], help="change settings")
+    add("--backbone", metavar="B", help="a BERT: a KerasHub preset, hf://OWNER/MODEL or a folder")
     add("--vectors", metavar="FILE", help="GloVe or word2vec vectors (default: trained on the text)")
     add("--extra-text", metavar="FILE", nargs="+", action="extend", help="more text to train word vectors on")
     options.add_format(parser)

@@ -8,6 +8,8 @@ import tensorflow as tf
 from tgcm_tf.errors import InputError
 from tgcm_tf.layers.masking import masked_softmax
 
+KeysAndValues = tuple[tf.Tensor, tf.Tensor]
+
 
 @keras.saving.register_keras_serializable("tgcm_tf")
 class Attention(keras.layers.Layer):
@@ -19,9 +21,10 @@ class Attention(keras.layers.Layer):
     Args:
         width: The size of all heads together, and of the result.
         heads: The number of heads, which must divide `width`.
+        dropout: The rate on the attention weights.
     """
 
-    def __init__(self, width: int, heads: int, **kwargs: Any) -> None:
+    def __init__(self, width: int, heads: int, dropout: float = 0.0, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         if width % heads:
             raise InputError(f"heads={heads} does not divide the width, {width}. Choose a divisor.")
@@ -29,33 +32,53 @@ class Attention(keras.layers.Layer):
         self.to_query = keras.layers.Dense(width, name="query")
         self.to_key_value = keras.layers.Dense(2 * width, name="key_value")
         self.to_output = keras.layers.Dense(width, name="output")
+        self.dropout = keras.layers.Dropout(dropout)
 
     def build(self, queries_shape: Any, context_shape: Any) -> None:
         self.to_query.build(queries_shape)
         self.to_key_value.build(context_shape)
         self.to_output.build((None, self.width))
 
-    def call(self, queries: tf.Tensor, context: tf.Tensor, allowed: tf.Tensor) -> tf.Tensor:
-        return self.attend(queries, self.project(context), allowed)
+    def call(self, queries: tf.Tensor, context: tf.Tensor, allowed: tf.Tensor, training: bool = False) -> tf.Tensor:
+        return self.attend(queries, self.project(context), allowed, training)
 
     def project(self, context: tf.Tensor) -> tf.Tensor:
         """The keys and values side by side: `float[batch, n, 2 * width]`."""
         return self.to_key_value(context)
 
-    def attend(self, queries: tf.Tensor, projected: tf.Tensor, allowed: tf.Tensor) -> tf.Tensor:
+    def attend(self, queries: tf.Tensor, projected: tf.Tensor, allowed: tf.Tensor, training: bool = False) -> tf.Tensor:
         """The same as a call, given the output of `project`."""
+        return self.read(queries, self.by_head(projected), allowed, training)[0]
+
+    def by_head(self, projected: tf.Tensor) -> KeysAndValues:
+        """Splits the output of `project` into keys and values, each `float[batch, heads, n, size]`."""
         keys, values = map(self._split_heads, tf.split(projected, 2, axis=-1))
+        return keys, values
+
+    def read(
+        self, queries: tf.Tensor, by_head: KeysAndValues, allowed: tf.Tensor, training: bool = False
+    ) -> tuple[tf.Tensor, tf.Tensor]:
+        """What a call returns, and the weights, `float[batch, heads, q, n]`. Batch axes may be many, and broadcast."""
+        keys, values = by_head
         scores = tf.matmul(self._split_heads(self.to_query(queries)), keys, transpose_b=True)
-        weights = masked_softmax(scores * (self.width // self.heads) ** -0.5, allowed[:, None])
-        mixed = tf.transpose(tf.matmul(weights, values), [0, 2, 1, 3])  # [batch, q, heads, size]
-        return self.to_output(tf.reshape(mixed, [tf.shape(queries)[0], tf.shape(queries)[1], self.width]))
+        weights = masked_softmax(scores * (self.width // self.heads) ** -0.5, allowed[..., None, :, :])
+        mixed = _swap_heads(tf.matmul(self.dropout(weights, training=training), values))  # [batch, q, heads, size]
+        return self.to_output(_reshape_last(mixed, 2, [self.width])), weights
 
     def _split_heads(self, x: tf.Tensor) -> tf.Tensor:
-        shape = [tf.shape(x)[0], tf.shape(x)[1], self.heads, self.width // self.heads]
-        return tf.transpose(tf.reshape(x, shape), [0, 2, 1, 3])
+        return _swap_heads(_reshape_last(x, 1, [self.heads, self.width // self.heads]))
 
     def compute_output_shape(self, queries_shape: Any) -> Any:
         return (*queries_shape[:-1], self.width)
 
     def get_config(self) -> dict[str, Any]:
-        return {**super().get_config(), "width": self.width, "heads": self.heads}
+        return {**super().get_config(), "width": self.width, "heads": self.heads, "dropout": self.dropout.rate}
+
+
+def _reshape_last(x: tf.Tensor, axes: int, sizes: list[int]) -> tf.Tensor:
+    return tf.reshape(x, [*tf.unstack(tf.shape(x))[:-axes], *sizes])
+
+
+def _swap_heads(x: tf.Tensor) -> tf.Tensor:
+    *batch, first, second, last = range(x.shape.rank)
+    return tf.transpose(x, [*batch, second, first, last])

@@ -107,6 +107,12 @@ class OrderingModel(keras.Model):
         # Behind a function, since Keras would log any metric that it finds on the model at each training step.
         self._extra_metrics = lambda: [metric for metric in given if isinstance(metric, OrderMetric)]
 
+    @property
+    def _schedule(self) -> Scheduled | None:
+        """The compiled optimizer, if it carries a schedule."""
+        optimizer = getattr(self.optimizer, "inner_optimizer", self.optimizer)
+        return optimizer if isinstance(optimizer, Scheduled) else None
+
     def fit(
         self,
         x: Any,
@@ -139,19 +145,19 @@ class OrderingModel(keras.Model):
         batch_size = self.default_batch_size if batch_size is None else batch_size
         check_whole_number("batch_size", batch_size)
         train, valid = split_examples(x, validation_data, validation_split)
+        steps = steps_per_epoch or math.ceil(len(train) / batch_size)
+        if not 0 <= initial_step < steps:
+            raise InputError(f"initial_step must be below the {steps} steps of an epoch, not {initial_step}.")
         callbacks = list(callbacks or [])
+        if self._schedule:
+            self._schedule.plan(done=initial_epoch * steps + initial_step, total=epochs * steps)
+            callbacks = [*self._schedule.callbacks(epochs, fresh=not initial_epoch), *callbacks]
         if valid:
             check_whole_number("validation_beam", validation_beam)
             due = range(0, epochs + 1, validation_freq) if isinstance(validation_freq, int) else validation_freq
             validation = Validation(lambda: self._scores(self.assess(valid, beam=validation_beam)), callbacks, due)
             callbacks = [validation, *callbacks]
         seed = int(np.random.randint(2**31)) if seed is None else seed
-        steps = steps_per_epoch or math.ceil(len(train) / batch_size)
-        if not 0 <= initial_step < steps:
-            raise InputError(f"initial_step must be below the {steps} steps of an epoch, not {initial_step}.")
-        optimizer = getattr(self.optimizer, "inner_optimizer", self.optimizer)
-        if isinstance(optimizer, Scheduled):
-            optimizer.plan(done=initial_epoch * steps + initial_step, total=epochs * steps)
 
         def run(first: int, last: int, skipped: int) -> keras.callbacks.History:
             batches = training_batches(train, self.preprocessor, batch_size, seed, skip=first * steps + skipped)

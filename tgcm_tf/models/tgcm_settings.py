@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from tgcm_tf.errors import InputError, check_number, check_whole_number
+from tgcm_tf.errors import InputError, check_flag, check_number, check_whole_number
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,6 @@ class TGCMSettings:
                 check_number(name, getattr(self, name), least=1e-3)
         if self.tuned_words is not None:
             check_whole_number("tuned_words", self.tuned_words, least=0)
-        if not isinstance(self.decay, bool):
-            raise InputError(f"decay must be true or false, not {self.decay!r}.")
+        check_flag("decay", self.decay)
         if self.width % self.heads:
             raise InputError(f"heads={self.heads} does not divide width={self.width}. Choose a divisor.")

@@ -18,8 +18,6 @@ def model_card(model: OrderingModel, settings: RunSettings, progress: Progress, 
     best = progress.best
     trainable = sum(math.prod(weight.shape) for weight in model.trainable_weights)
     valid = _names([settings.valid]) if settings.valid else "held out from the training files"
-    own_vectors = _names([*settings.train, *settings.extra_text])
-    vectors = _names([settings.vectors]) if settings.vectors else f"trained on {own_vectors}"
     scores = [(name.removeprefix("val_"), f"{value:.3f}") for name, value in best.items() if name.startswith("val_")]
     return f"""# Sentence-ordering model: {settings.architecture}
 
@@ -29,7 +27,7 @@ Trained with tgcm-tf {__version__}. Open it with `tgcm_tf.load(FOLDER)`, or run 
 |---|---|
 | Training data | {sizes[0]:,} paragraphs, {_names(settings.train)} |
 | Validation data | {sizes[1]:,} paragraphs, {valid} |
-| Word vectors | {vectors} |
+{_origin(settings)}
 | Weights | {model.count_params():,}, of which {trainable:,} were trained |
 | Epochs | {progress.epoch} of at most {settings.epochs}; the model is that of epoch {best["epoch"]} |
 | Time | {progress.seconds / 60:.1f} minutes |
@@ -45,12 +43,21 @@ expect a little less on new ones.
 
 The model knows the kind of text that it was trained on, and has not been scored on any other. It takes up to
 {MAX_SENTENCES} sentences and reads the first {model.preprocessor.max_tokens} tokens of each. Its probabilities
-are not calibrated. Its vocabulary holds words of the training text.
+are not calibrated.{"" if settings.backbone else " Its vocabulary holds words of the training text."}
 
 ## Settings
 
 {_table("Setting", [(name, json.dumps(value)) for name, value in settings.flat().items()])}
 """
+
+
+def _origin(settings: RunSettings) -> str:
+    """The row that says what the model knew of words before it trained."""
+    if settings.backbone:
+        return f"| Backbone | {_names([settings.backbone])} |"
+    if settings.vectors:
+        return f"| Word vectors | {_names([settings.vectors])} |"
+    return f"| Word vectors | trained on {_names([*settings.train, *settings.extra_text])} |"
 
 
 def _names(paths: Iterable[str]) -> str:

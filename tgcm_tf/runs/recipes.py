@@ -3,7 +3,11 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from tgcm_tf.models import TGCMSettings
+from tgcm_tf.models import ConditionalSettings, TGCMSettings
+from tgcm_tf.models.conditional_settings import FUSIONS, RECIPES
+
+BERT_BASE = "hf://google-bert/bert-base-uncased"
+MINILM = "hf://sentence-transformers/all-MiniLM-L6-v2"
 
 
 @dataclass(frozen=True)
@@ -14,11 +18,14 @@ class Architecture:
         settings: The dataclass of the network's settings.
         fixed: Settings that the name itself decides. They override a recipe's.
         recipes: Named settings of the run and of the network.
+        defaults: Settings of the run that differ from those of `RunSettings`. With a `backbone` among them, the
+            network takes one, and takes no word vectors.
     """
 
     settings: type
     fixed: dict[str, Any] = field(default_factory=dict)
     recipes: dict[str, dict[str, Any]] = field(default_factory=dict)
+    defaults: dict[str, Any] = field(default_factory=dict)
 
 
 _TGCM_RECIPES: dict[str, dict[str, Any]] = {
@@ -45,7 +52,17 @@ _TGCM_RECIPES: dict[str, dict[str, Any]] = {
     },
 }
 
+# The paper trains until validation stalls, so 20 epochs is only a bound. A checkpoint of BERT-base is 1.3 GB.
+_CONDITIONAL_DEFAULTS = {"backbone": BERT_BASE, "epochs": 20, "batch_size": 8, "checkpoint_seconds": 300}
+_CONDITIONAL_RECIPES = {**RECIPES, "cpu": {**RECIPES["cpu"], "backbone": MINILM, "epochs": 3}}
+
 ARCHITECTURES = {
     "tgcm": Architecture(TGCMSettings, recipes=_TGCM_RECIPES),
     "tgcm-s": Architecture(TGCMSettings, {"topics": 0}, _TGCM_RECIPES),
+    **{
+        f"conditional-{fusion}": Architecture(
+            ConditionalSettings, {"fusion": fusion}, _CONDITIONAL_RECIPES, _CONDITIONAL_DEFAULTS
+        )
+        for fusion in FUSIONS
+    },
 }

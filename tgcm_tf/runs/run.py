@@ -12,7 +12,7 @@ from tgcm_tf.corpus import read_paragraphs, read_running_text
 from tgcm_tf.corpus.paragraphs import fingerprint
 from tgcm_tf.errors import InputError
 from tgcm_tf.files import StrPath, remove_partial
-from tgcm_tf.models import TGCM, OrderingModel
+from tgcm_tf.models import TGCM, ConditionalPointer, OrderingModel
 from tgcm_tf.runs.checkpoint import Progress, load_checkpoint
 from tgcm_tf.runs.folder import RunFolder
 from tgcm_tf.runs.recorder import Recorder
@@ -33,11 +33,7 @@ def train(settings: RunSettings, out: StrPath, *, overwrite: bool = False, verbo
     folder.path.mkdir(parents=True, exist_ok=True)
     started = time.monotonic()
     data = _read_data(settings)
-    _log.info("Preparing the vocabulary, word vectors and network for %s paragraphs.", f"{len(data[0]):,}")
-    extra_text = chain.from_iterable(map(read_running_text, settings.extra_text))
-    model = TGCM.from_corpus(
-        data[0], vectors=settings.vectors, extra_text=extra_text, seed=settings.seed, **settings.network
-    )
+    model = _new_model(settings, data[0])
     folder.clear()
     folder.write_settings(settings)
     progress = Progress(fingerprint(chain(*data)), seconds=time.monotonic() - started)
@@ -61,6 +57,17 @@ def resume(out: StrPath, *, epochs: int | None = None, verbose: int = 1) -> Prog
     folder.write_settings(settings)
     _log.info("Resuming after %d epochs and %d batches.", progress.epoch, progress.step)
     return _fit(model, folder, settings, progress, data, verbose)
+
+
+def _new_model(settings: RunSettings, paragraphs: list[list[str]]) -> OrderingModel:
+    if settings.backbone:
+        _log.info("Loading %s, to train on %s paragraphs.", settings.backbone, f"{len(paragraphs):,}")
+        return ConditionalPointer.from_backbone(settings.backbone, seed=settings.seed, **settings.network)
+    _log.info("Preparing the vocabulary, word vectors and network for %s paragraphs.", f"{len(paragraphs):,}")
+    extra_text = chain.from_iterable(map(read_running_text, settings.extra_text))
+    return TGCM.from_corpus(
+        paragraphs, vectors=settings.vectors, extra_text=extra_text, seed=settings.seed, **settings.network
+    )
 
 
 def _read_data(settings: RunSettings) -> Data:
@@ -87,7 +94,7 @@ def _fit(
     recorder.set_model(model)
     if progress.epoch < settings.epochs and not progress.stalled(settings.patience):
         if not folder.checkpoint.exists():
-            recorder.save()  # word vectors and topics may have taken minutes
+            recorder.save()  # word vectors, topics or a download may have taken minutes
         model.fit(
             data[0],
             validation_data=data[1],

@@ -28,6 +28,7 @@ class RunSettings:
     network: dict[str, Any]
     valid: str | None = None
     format: str | None = None
+    backbone: str | None = None
     vectors: str | None = None
     extra_text: Sequence[str] = ()
     recipe: str | None = None
@@ -55,6 +56,7 @@ def resolve_settings(
     *,
     valid: StrPath | None = None,
     format: str | None = None,
+    backbone: StrPath | None = None,
     vectors: StrPath | None = None,
     extra_text: Sequence[StrPath] = (),
     recipe: str | None = None,
@@ -64,18 +66,25 @@ def resolve_settings(
     check_known("architecture", [architecture], ARCHITECTURES)
     chosen, changes = ARCHITECTURES[architecture], changes or {}
     check_known("recipe", [recipe] if recipe else [], chosen.recipes)
-    check_known("setting", changes, [*_TRAINING, *(setting.name for setting in fields(chosen.settings))])
+    of_network = [setting.name for setting in fields(chosen.settings)]
+    check_known("setting", changes, dict.fromkeys([*_TRAINING, *of_network]))
+    if "backbone" in chosen.defaults and (vectors or extra_text):
+        raise InputError(f"{architecture} reads with a backbone, so it takes no word vectors and no extra text.")
+    if "backbone" not in chosen.defaults and backbone:
+        raise InputError(f"{architecture} reads word vectors, so it takes no backbone. Name another architecture.")
     for name, value in chosen.fixed.items():
         if changes.get(name, value) != value:
             raise InputError(f"{architecture} always has {name}={value}. Choose another architecture to change it.")
-    values = {**chosen.recipes.get(recipe or "", {}), **changes, **chosen.fixed}
-    training = {name: values.pop(name) for name in _TRAINING if name in values}
+    values = {**chosen.defaults, **chosen.recipes.get(recipe or "", {}), **changes, **chosen.fixed}
+    training = {name: values[name] for name in _TRAINING if name in values}
+    backbone = absolute(backbone) if backbone and Path(backbone).is_dir() else backbone or values.get("backbone")
     return RunSettings(
         architecture,
         [absolute(path) for path in train],
-        asdict(chosen.settings(**values)),
+        asdict(chosen.settings(**{name: values[name] for name in of_network if name in values})),
         valid=absolute(valid) if valid else None,
         format=format,
+        backbone=str(backbone) if backbone else None,
         vectors=absolute(vectors) if vectors else None,
         extra_text=[absolute(path) for path in extra_text],
         recipe=recipe,

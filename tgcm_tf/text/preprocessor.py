@@ -24,11 +24,18 @@ class Preprocessor(keras.layers.Layer):
         max_tokens: How many tokens of a sentence the model reads; 32 or more.
     """
 
+    marks = 0  # how many ids `token_ids` adds to a sentence's own
+
     def __init__(self, max_tokens: int = 128, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         check_whole_number("max_tokens", max_tokens, least=32)
         self.max_tokens = max_tokens
         self.built = True
+
+    @property
+    def vocabulary(self) -> list[str]:
+        """The tokens that have an id of their own, in the order of those ids."""
+        raise NotImplementedError
 
     def token_ids(self, sentences: tf.Tensor) -> tf.RaggedTensor:
         """`string[sentences]` to `int32[sentences, (tokens)]`: at least one id each, and none is 0."""
@@ -48,9 +55,10 @@ class Preprocessor(keras.layers.Layer):
     def features(self, sentences: tf.RaggedTensor) -> Features:
         """The same as a call, for paragraphs that are split already."""
         ids = self.token_ids(sentences.values)
-        cut = sentences.with_values(ids.row_lengths() > self.max_tokens)
+        most = self.max_tokens + self.marks
+        cut = sentences.with_values(ids.row_lengths() > most)
         return {
-            "token_ids": sentences.with_values(ids[:, : self.max_tokens]).to_tensor(PADDING_ID),
+            "token_ids": sentences.with_values(ids[:, :most]).to_tensor(PADDING_ID),
             "shortened": tf.reduce_any(cut.to_tensor(False), axis=1),
         }
 

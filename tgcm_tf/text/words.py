@@ -59,7 +59,6 @@ class WordPreprocessor(Preprocessor):
 
     @property
     def vocabulary(self) -> list[str]:
-        """The words, in the order of their ids."""
         return self._words.split(" ")
 
     def resources(self) -> list[Any]:

@@ -1,0 +1,119 @@
+"""A BERT that reads packed tokens, with positions and an attention bias of the caller's choosing."""
+
+from typing import Any
+
+import keras
+import tensorflow as tf
+
+from tgcm_tf.errors import InputError
+from tgcm_tf.layers.feed_forward import FeedForward
+from tgcm_tf.layers.packing import Packing, attend_packed, plan_packing, take_rows
+
+_EPSILON = 1e-12
+
+
+class _Block(keras.layers.Layer):
+    """Self-attention and a feed-forward layer, each added and normed."""
+
+    def __init__(self, width: int, heads: int, hidden: int, dropout: float, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.heads = heads
+        self.to_query_key_value = keras.layers.Dense(3 * width, name="query_key_value")
+        self.to_output = keras.layers.Dense(width, name="output")
+        self.attention_norm = keras.layers.LayerNormalization(epsilon=_EPSILON, name="attention_norm")
+        self.feed_forward = FeedForward(hidden, width, "gelu", name="feed_forward")
+        self.output_norm = keras.layers.LayerNormalization(epsilon=_EPSILON, name="output_norm")
+        self.dropout = keras.layers.Dropout(dropout)
+
+    def build(self, x_shape: Any) -> None:
+        for layer in (self.to_query_key_value, self.to_output, self.attention_norm, self.feed_forward):
+            layer.build(x_shape)
+        self.output_norm.build(x_shape)
+
+    def call(self, x: tf.Tensor, packing: Packing, bias: tf.Tensor | None = None, training: bool = False) -> tf.Tensor:
+        def dropout(values: tf.Tensor) -> tf.Tensor:
+            return self.dropout(values, training=training)
+
+        attended = attend_packed(self.to_query_key_value(x), packing, self.heads, bias, dropout)
+        x = self.attention_norm(x + dropout(self.to_output(attended)))
+        return self.output_norm(x + dropout(self.feed_forward(x)))
+
+
+@keras.saving.register_keras_serializable("tgcm_tf")
+class Bert(keras.layers.Layer):
+    """BERT's encoder over sequences that lie end to end. `tgcm_tf.models.load_backbone` gives a pretrained one.
+
+    Call it on `token_ids`, `int32[tokens]`, and the sequences' `lengths`, `int32[sequences]`, none of them 0.
+    It returns `float[tokens, width]`. Only attention pads, among sequences of like length.
+
+    A call also takes `positions`, `int32[tokens]`, which by default count from 0 in each sequence, and
+    `bias`, `float[depth, heads]`, which is added to the attention between tokens whose `parts`,
+    `int32[tokens]` of 0 or more, differ. Every token is in BERT's first segment.
+
+    Args:
+        vocabulary_size: The number of token ids.
+        depth: The number of blocks.
+        heads: The number of attention heads.
+        width: The size of a token's vector.
+        hidden: The inner size of the feed-forward layers.
+        max_positions: The number of positions.
+        dropout: The rate on the embeddings, the attention weights and each sub-layer's output.
+        tune_pieces: Whether training moves the table of word pieces.
+    """
+
+    def __init__(
+        self,
+        vocabulary_size: int,
+        depth: int,
+        heads: int,
+        width: int,
+        hidden: int,
+        max_positions: int = 512,
+        dropout: float = 0.1,
+        tune_pieces: bool = True,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        if width % heads:
+            raise InputError(f"heads={heads} does not divide the width, {width}. Choose a divisor.")
+        self.vocabulary_size, self.depth, self.heads, self.width = vocabulary_size, depth, heads, width
+        self.hidden, self.max_positions, self.tune_pieces = hidden, max_positions, tune_pieces
+        self.norm = keras.layers.LayerNormalization(epsilon=_EPSILON, name="embedding_norm")
+        self.dropout = keras.layers.Dropout(dropout)
+        self.blocks = [_Block(width, heads, hidden, dropout, name=f"block_{i}") for i in range(depth)]
+
+    def build(self, token_ids_shape: Any = None) -> None:
+        def table(name: str, rows: int, trainable: bool = True) -> keras.Variable:
+            return self.add_weight((rows, self.width), "random_uniform", trainable=trainable, name=name)
+
+        self.pieces = table("pieces", self.vocabulary_size, self.tune_pieces)
+        self.positions = table("positions", self.max_positions)
+        self.segment = table("segment", 1)
+        for layer in (self.norm, *self.blocks):
+            layer.build((None, self.width))
+
+    def call(
+        self,
+        token_ids: tf.Tensor,
+        lengths: tf.Tensor,
+        positions: tf.Tensor | None = None,
+        parts: tf.Tensor | None = None,
+        bias: tf.Tensor | None = None,
+        training: bool = False,
+    ) -> tf.Tensor:
+        if bias is not None and parts is None:
+            raise InputError("bias applies between the parts of a sequence, so it needs parts.")
+        positions = tf.ragged.range(lengths).values if positions is None else positions
+        packing = plan_packing(lengths, tf.zeros_like(token_ids) if parts is None else parts)
+        x = take_rows(self.pieces, token_ids) + take_rows(self.positions, positions) + self.segment
+        x = self.dropout(self.norm(x), training=training)
+        for index, block in enumerate(self.blocks):
+            x = block(x, packing, None if bias is None else bias[index], training=training)
+        return x
+
+    def compute_output_shape(self, token_ids_shape: Any) -> Any:
+        return (*token_ids_shape, self.width)
+
+    def get_config(self) -> dict[str, Any]:
+        names = ("vocabulary_size", "depth", "heads", "width", "hidden", "max_positions", "tune_pieces")
+        return {**super().get_config(), **{name: getattr(self, name) for name in names}, "dropout": self.dropout.rate}

@@ -1,0 +1,60 @@
+"""Sentences to BERT's word pieces."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import keras
+import tensorflow as tf
+import tensorflow_text as tf_text
+
+from tgcm_tf.errors import InputError
+from tgcm_tf.text.preprocessor import PADDING_ID, Preprocessor
+
+# BERT's own tokenizer deletes these. Those that are white space have become spaces already.
+_INVISIBLE = r"[\p{Cc}\p{Cf}\p{Co}\x{fffd}]"
+
+
+@keras.saving.register_keras_serializable("tgcm_tf")
+class WordPiecePreprocessor(Preprocessor):
+    """A `Preprocessor` that gives each sentence as `[CLS]`, its word pieces and `[SEP]`.
+
+    Args:
+        vocabulary: BERT's pieces in the order of their ids, with `[PAD]` first.
+        lowercase: Whether to lower the case and strip accents, as uncased BERTs expect.
+        max_tokens: How many pieces of a sentence the model reads, besides the two marks.
+    """
+
+    marks = 2
+
+    def __init__(self, vocabulary: Sequence[str], lowercase: bool = True, max_tokens: int = 128, **kwargs: Any) -> None:
+        super().__init__(max_tokens, **kwargs)
+        pieces = list(vocabulary)
+        if not {"[CLS]", "[SEP]", "[UNK]"} <= set(pieces) or pieces[PADDING_ID] != "[PAD]":
+            raise InputError("The vocabulary must begin with [PAD] and hold [CLS], [SEP] and [UNK], as BERT's does.")
+        # One string, since Keras would walk a list piece by piece whenever it tracks or saves the layer.
+        self._pieces = "\n".join(pieces)
+        self._start, self._end = pieces.index("[CLS]"), pieces.index("[SEP]")
+        self.lowercase = lowercase
+        self._tokenizer = tf_text.FastWordpieceTokenizer(pieces, token_out_type=tf.int32)
+
+    @property
+    def vocabulary(self) -> list[str]:
+        return self._pieces.split("\n")
+
+    def token_ids(self, sentences: tf.Tensor) -> tf.RaggedTensor:
+        text = tf.strings.regex_replace(sentences, _INVISIBLE, "")
+        if self.lowercase:
+            # Not `FastBertNormalizer`, which goes further than BERT did: it also turns ß into ss and ² into 2.
+            text = tf_text.normalize_utf8(tf.strings.lower(text, encoding="utf-8"), "NFD")
+            text = tf.strings.regex_replace(text, r"\p{Mn}", "")
+        ids = self._tokenizer.tokenize(text)
+        start, end = (tf.fill([ids.nrows(), 1], mark) for mark in (self._start, self._end))
+        # What is too long follows [SEP], so that a shortened sentence keeps its mark.
+        return tf.concat([start, ids[:, : self.max_tokens], end, ids[:, self.max_tokens :]], axis=1)
+
+    def get_config(self) -> dict[str, Any]:
+        return {**super().get_config(), "vocabulary": self._pieces, "lowercase": self.lowercase}
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any]) -> "WordPiecePreprocessor":
+        return cls(**{**config, "vocabulary": config["vocabulary"].split("\n")})

@@ -1,0 +1,91 @@
+"""AdamW for a network on a pretrained backbone."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import keras
+import tensorflow as tf
+
+from tgcm_tf.errors import InputError
+from tgcm_tf.training.epoch_rules import FreezeBackbone, WatchPlateau
+from tgcm_tf.training.optimizers import Scheduled
+
+_BETA_1, _BETA_2, _EPSILON = 0.9, 0.999, 1e-8
+
+
+@keras.saving.register_keras_serializable("tgcm_tf")
+class BackboneAdamW(Scheduled):
+    """AdamW on TensorFlow's fused kernel, with a second rate for the backbone and the rules for whole epochs.
+
+    The state of those rules is among the optimizer's variables, so checkpoints and later calls of `fit` have it.
+
+    Args:
+        learning_rate: The rate above the backbone.
+        backbone_ratio: The backbone's rate as a multiple of that, so that whatever changes one changes both.
+        shrinkage: AdamW's weight decay. Keras's own `weight_decay` would ignore the ratio and the schedule.
+        frozen_epochs: For `FreezeBackbone`.
+        plateau_factor, patience: For `WatchPlateau`.
+        kwargs: For `Scheduled`.
+    """
+
+    def __init__(
+        self,
+        learning_rate: float = 1e-4,
+        backbone_ratio: float = 0.1,
+        shrinkage: float = 0.01,
+        frozen_epochs: int | None = None,
+        plateau_factor: float = 0.5,
+        patience: int = 3,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(learning_rate=learning_rate, **kwargs)
+        self.backbone_ratio, self.shrinkage, self.frozen_epochs = backbone_ratio, shrinkage, frozen_epochs
+        self.plateau_factor, self.patience = plateau_factor, patience
+        self.frozen = False  # read when the training step is traced
+        self.epochs_frozen = self.add_variable((), dtype="int64", name="epochs_frozen")
+        self.steps_frozen = self.add_variable((), dtype="int64", name="steps_frozen")
+        self.thawed = self.add_variable((), dtype="int64", name="thawed")
+        self.best_tau = self.add_variable((), keras.initializers.Constant(-2), dtype="float64", name="best_tau")
+        self.stale_epochs = self.add_variable((), dtype="int64", name="stale_epochs")
+        self._backbone_ids: frozenset[int] = frozenset()
+
+    def mark_backbone(self, weights: Iterable[keras.Variable]) -> None:
+        """Names the backbone's weights themselves, since a pattern of names could silently match none."""
+        self._backbone_ids = frozenset(map(id, weights))
+
+    def build(self, variables: list[keras.Variable]) -> None:
+        if self.built:
+            return
+        if not self._backbone_ids:
+            raise InputError("BackboneAdamW needs a model with a backbone. Compile it into one, or use Keras's AdamW.")
+        super().build(variables)
+        self._in_backbone = [id(variable) in self._backbone_ids for variable in variables]
+        self._momenta, self._velocities = self.add_optimizer_variables(variables, ["momentum", "velocity"])
+
+    def update_step(self, gradient: Any, variable: Any, learning_rate: Any) -> None:
+        index = self._get_variable_index(variable)  # how Keras's guide to subclassing finds a variable's slots
+        rate, step = learning_rate * self.rate_factor(), tf.cast(self.iterations, tf.int64) + 1
+        if self._in_backbone[index]:
+            # Adam corrects its averages by their age, and the backbone's begin when it thaws.
+            rate, step = rate * self.backbone_ratio, step - self.steps_frozen
+        age = tf.cast(step, tf.float32)
+        variable.assign(variable * (1 - rate * self.shrinkage))
+        tf.raw_ops.ResourceApplyAdam(
+            var=variable.handle,
+            m=self._momenta[index].value.handle,
+            v=self._velocities[index].value.handle,
+            beta1_power=_BETA_1**age,
+            beta2_power=_BETA_2**age,
+            lr=rate,
+            beta1=_BETA_1,
+            beta2=_BETA_2,
+            epsilon=_EPSILON,
+            grad=tf.convert_to_tensor(gradient),
+        )
+
+    def callbacks(self, epochs: int, fresh: bool) -> list[keras.callbacks.Callback]:
+        return [FreezeBackbone(self, epochs), WatchPlateau(self, fresh)]
+
+    def get_config(self) -> dict[str, Any]:
+        names = ("backbone_ratio", "shrinkage", "frozen_epochs", "plateau_factor", "patience")
+        return {**super().get_config(), **{name: getattr(self, name) for name in names}}

@@ -1,0 +1,78 @@
+"""The parts of the conditional pointer's schedule that act between epochs. `BackboneAdamW` holds their state."""
+
+from typing import TYPE_CHECKING, Any
+
+import keras
+import numpy as np
+
+if TYPE_CHECKING:
+    from tgcm_tf.training.adamw import BackboneAdamW
+
+_PAPER_FROZEN_EPOCHS = 2
+
+
+class FreezeBackbone(keras.callbacks.Callback):
+    """Holds the backbone still for the optimizer's first `frozen_epochs`. Once thawed, it stays so.
+
+    If `frozen_epochs` is None that is two epochs, but never the last of the `epochs` of this training.
+    """
+
+    def __init__(self, optimizer: "BackboneAdamW", epochs: int) -> None:
+        super().__init__()
+        self.optimizer, self.epochs = optimizer, epochs
+
+    def on_epoch_begin(self, epoch: int, logs: Any = None) -> None:
+        optimizer, model = self.optimizer, self.model
+        if not model.optimizer.built:  # with every weight, before a frozen step builds it with some
+            with model.distribute_strategy.scope():
+                model.optimizer.build(model.trainable_variables)
+        wanted = optimizer.frozen_epochs
+        if wanted is None:
+            wanted = _PAPER_FROZEN_EPOCHS if epoch + 1 < self.epochs else 0
+        frozen = not optimizer.thawed.numpy() and int(optimizer.epochs_frozen.numpy()) < wanted
+        if not frozen and not optimizer.thawed.numpy():
+            optimizer.thawed.assign(1)
+            optimizer.steps_frozen.assign(int(optimizer.iterations.numpy()))
+        if frozen != optimizer.frozen:
+            optimizer.frozen = frozen
+            model.make_train_function(force=True)
+
+    def on_epoch_end(self, epoch: int, logs: Any = None) -> None:
+        self.optimizer.epochs_frozen.assign_add(int(self.optimizer.frozen))
+
+
+class WatchPlateau(keras.callbacks.Callback):
+    """Lowers the rates after each epoch with no better `val_tau`, and stops after `patience` of them in a row.
+
+    Training ends with the best epoch's weights, unless that epoch was before this process began.
+
+    Args:
+        fresh: Whether to forget earlier scores, which may be of other data.
+    """
+
+    def __init__(self, optimizer: "BackboneAdamW", fresh: bool) -> None:
+        super().__init__()
+        self.optimizer = optimizer
+        self._best_weights: list[np.ndarray] | None = None
+        if fresh:
+            optimizer.best_tau.assign(-2)
+            optimizer.stale_epochs.assign(0)
+
+    def on_epoch_end(self, epoch: int, logs: Any = None) -> None:
+        optimizer = self.optimizer
+        logs["learning_rate"] = float(optimizer.learning_rate.numpy())
+        if "val_tau" not in logs:
+            return
+        if logs["val_tau"] > optimizer.best_tau.numpy():
+            optimizer.best_tau.assign(np.float64(logs["val_tau"]))
+            optimizer.stale_epochs.assign(0)
+            self._best_weights = self.model.get_weights()
+            return
+        optimizer.stale_epochs.assign_add(1)
+        optimizer.learning_rate = logs["learning_rate"] * optimizer.plateau_factor
+        self.model.stop_training |= bool(optimizer.stale_epochs.numpy() >= optimizer.patience)
+
+    def on_train_end(self, logs: Any = None) -> None:
+        if self._best_weights is not None and self.optimizer.stale_epochs.numpy():
+            self.model.set_weights(self._best_weights)
+            self.optimizer.stale_epochs.assign(0)
