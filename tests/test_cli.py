@@ -69,6 +69,16 @@ def test_evaluate_with_intervals_and_against_other_predictions(run, tmp_path, wr
     assert "line 1: is about another paragraph" in capsys.readouterr().err
 
 
+def test_explain_writes_one_page_for_all_the_paragraphs(run, tmp_path, capsys):
+    source, page = tmp_path / "in.txt", tmp_path / "page.html"
+    source.write_text(SHUFFLED)
+    for flags, text in (([], ORDERED), (["--as-given"], SHUFFLED)):
+        assert main(["explain", str(source), "--model", run, "--out", str(page), *flags]) == 0
+        assert capsys.readouterr().out == f"{page}\n"
+        places = [page.read_text().index(line) for line in text.splitlines() if line]
+        assert places == sorted(places)
+
+
 def test_export_writes_the_next_version(run, tmp_path, capsys):
     (tmp_path / "4").mkdir()
     assert main(["export", "--model", run, "--out", str(tmp_path)]) == 0
@@ -89,6 +99,11 @@ def test_resuming_a_finished_run_with_its_own_flags_changes_nothing(run, capsys)
         ("order absent.txt --model RUN", "absent.txt: cannot be read"),
         ("export --model absent --out x", "absent: no such run folder"),
         ("evaluate a.txt --model RUN --predictions a.txt", "would overwrite the input"),
+        ("explain a.txt --model RUN --out a.txt", "would overwrite the input"),
+        ("explain a.txt --model RUN --out .", "is a folder"),
+        ("train --train a --out x --backbone b", "tgcm reads word vectors"),
+        ("train conditional-add --train a --out x --vectors v", "takes no word vectors"),
+        ("train conditional-add --train a --out x --set fusion=cat", "always has fusion=add"),
         ("train --out x", "--train is required"),
         ("train --out x --resume", "holds no run"),
         ("train --train a --out RUN", "is not empty"),

@@ -114,6 +114,19 @@ def test_a_hundred_sentences(model):
     assert sorted(model.order([f"The rope {number}." for number in range(100)]).order) == list(range(100))
 
 
+@given(PARAGRAPHS)
+def test_an_explanation_has_the_models_own_order_and_probabilities(model, sentences):
+    result, explanation = model.order(sentences), model.explain(sentences)
+    assert explanation.order == result.order
+    assert explanation.log_prob == pytest.approx(result.log_prob, abs=1e-4)
+    expected = tf.nn.softmax(logits(model, [sentences], [result.order])[0])
+    assert_allclose([step.probabilities for step in explanation.steps], expected, atol=1e-4)
+    for step in explanation.steps:
+        heads = np.array(step.encoder_attention + step.conditional_attention)
+        assert heads.shape[1] == len(step.tokens)
+        assert_allclose(heads.sum(axis=1), 1, atol=1e-4)
+
+
 def test_config_round_trip(model):
     clone = type(model).from_config(model.get_config())
     clone.set_weights(model.get_weights())
@@ -136,7 +149,8 @@ def test_a_tiny_model_learns_a_toy_corpus_and_reloads(network, tmp_path):
     history = model.fit(train, validation_data=valid, epochs=15, validation_freq=5, verbose=0).history
     scores = model.evaluate(valid, return_dict=True)
     assert scores["tau"] > 0.95
-    assert {name: history[f"val_{name}"][-1] for name in scores} == pytest.approx(scores)
+    kept = -1 if isinstance(model, tgcm_tf.TGCM) else np.argmax(history["val_tau"])  # the last epoch, or the best
+    assert {name: history[f"val_{name}"][kept] for name in scores} == pytest.approx(scores)
 
     model.save(tmp_path / "model.keras")
     reloaded = keras.saving.load_model(tmp_path / "model.keras")

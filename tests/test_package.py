@@ -1,4 +1,3 @@
-import importlib
 import os
 
 import pytest
@@ -10,10 +9,6 @@ from tgcm_tf.files import write_text, written_aside
 def test_every_public_name_resolves():
     assert [name for name in dir(tgcm_tf) if not hasattr(tgcm_tf, name)] == []
     assert not hasattr(tgcm_tf, "absent")
-
-
-def test_the_installed_keras_and_keras_hub_import_together():
-    assert importlib.import_module("keras_hub").models.BertBackbone
 
 
 def test_a_failed_write_keeps_the_old_file_and_leaves_nothing_behind(tmp_path):

@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import numpy as np
 import pytest
@@ -58,6 +59,36 @@ def test_a_run_stopped_while_saving_resumes_to_the_same_weights(settings, tmp_pa
         runs.resume(folder.path)
 
 
+def test_a_conditional_run_resumes_through_its_schedule_without_the_backbones_folder(
+    tmp_path, monkeypatch, write_jsonl
+):
+    train, backbone = write_jsonl(tmp_path / "train.jsonl", toy.corpus(26)), tmp_path / "bert"
+    shutil.copytree(toy.backbone_folder(), backbone)
+    # No rate this low changes an order, so every epoch after the first halves it.
+    changes = {**toy.CONDITIONAL_SIZES, "learning_rate": 1e-7, "backbone_rate": 1e-7, "checkpoint_seconds": 0}
+    settings = runs.resolve_settings([train], "conditional-baseline", backbone=backbone, changes=changes)
+    whole = runs.train(settings, tmp_path / "whole", verbose=0)
+    assert [logs["learning_rate"] for logs in whole.history] == pytest.approx([1e-7, 1e-7, 5e-8, 2.5e-8])
+
+    save = Recorder.save
+
+    def die_in_the_second_epoch(recorder):
+        save(recorder)
+        if (recorder.progress.epoch, recorder.progress.step) == (1, 1):
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(Recorder, "save", die_in_the_second_epoch)
+    with pytest.raises(KeyboardInterrupt):
+        runs.train(settings, tmp_path / "stopped", verbose=0)
+    shutil.rmtree(backbone)
+    assert runs.resume(tmp_path / "stopped", verbose=0).history == [pytest.approx(logs) for logs in whole.history]
+    ours, theirs = (checkpoint.load_checkpoint(tmp_path / name / "checkpoint.npz")[0] for name in ("stopped", "whole"))
+    assert int(ours.optimizer.steps_frozen.numpy()) == 2 * 3
+    for mine, other in zip(ours.optimizer.variables, theirs.optimizer.variables, strict=True):
+        np.testing.assert_allclose(mine.numpy(), other.numpy(), rtol=1e-3, atol=1e-7)
+    assert "| Backbone | " in (tmp_path / "stopped" / "README.md").read_text()
+
+
 def test_a_stalled_run_stops_early_and_stays_stopped(settings, tmp_path):
     progress = runs.train(settings(learning_rate=0, epochs=9, patience=2, topics=0), tmp_path / "run", verbose=0)
     assert (progress.epoch, progress.best["epoch"]) == (3, 1)
@@ -98,6 +129,5 @@ def test_every_recipe_resolves_and_the_command_offers_every_architecture():
     assert tuple(ARCHITECTURES) == CLI_ARCHITECTURES
     for name, architecture in ARCHITECTURES.items():
         for recipe, values in architecture.recipes.items():
-            assert (values | architecture.fixed).items() <= runs.resolve_settings(
-                ["a"], name, recipe=recipe
-            ).flat().items()
+            resolved = runs.resolve_settings(["a"], name, recipe=recipe)
+            assert (values | architecture.fixed).items() <= {**resolved.flat(), "backbone": resolved.backbone}.items()

@@ -1,5 +1,12 @@
 """A small generated corpus, in which each sentence's first word gives its place, and networks to match."""
 
+import atexit
+import shutil
+import tempfile
+from functools import cache, partial
+
+import keras
+import keras_hub
 import numpy as np
 
 import tgcm_tf
@@ -12,10 +19,43 @@ THEMES = [
 ]
 SIZES = {"width": 16, "heads": 2, "depth": 2, "max_tokens": 32, "learning_rate": 1e-2}
 
+CONDITIONAL_SIZES = {"width": 16, "heads": 2, "depth": 1, "lstm_width": 12, "max_tokens": 32, "learning_rate": 5e-3}
+PIECES = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "the", ".", "##s"]
+PIECES += [word.lower() for words in (STEPS, *THEMES) for word in words]
+
+
+def keras_hub_bert(layers=1):
+    """Untrained, with no weight left at 0 or 1, where a wrong formula could hide."""
+    backbone = keras_hub.models.BertBackbone(len(PIECES), layers, 2, 16, 24, max_sequence_length=40)
+    random = np.random.default_rng(0)
+    backbone.set_weights([weight + random.normal(0, 0.2, weight.shape) for weight in backbone.get_weights()])
+    return backbone
+
+
+def save_preset(backbone, folder):
+    backbone.save_to_preset(str(folder))
+    keras_hub.models.BertTokenizer(PIECES, lowercase=True).save_to_preset(str(folder))
+    return folder
+
+
+@cache
+def backbone_folder():
+    folder = tempfile.mkdtemp(prefix="toy-bert-")
+    atexit.register(shutil.rmtree, folder)
+    keras.utils.set_random_seed(0)
+    return save_preset(keras_hub_bert(), folder)
+
+
+def conditional(fusion, data=None, **changes):
+    settings = {"recipe": "cpu", "seed": 0, "backbone_rate": 2e-3, **CONDITIONAL_SIZES, **changes}
+    return tgcm_tf.ConditionalPointer.from_backbone(backbone_folder(), fusion, **settings)
+
+
 # The contract tests run over every entry.
 NETWORKS = {
     "tgcm": lambda data, **changes: tgcm_tf.TGCM.from_corpus(data, **{"topics": 4, "seed": 0, **SIZES, **changes}),
     "tgcm-s": lambda data, **changes: tgcm_tf.TGCM.from_corpus(data, **{"topics": 0, "seed": 0, **SIZES, **changes}),
+    **{f"conditional-{fusion}": partial(conditional, fusion) for fusion in ("add", "cat", "only", "baseline")},
 }
 
 

@@ -34,7 +34,7 @@ __all__ = [
 # TensorFlow reads this once, at import, and leaves the faster kernels off on some processors.
 os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
 
-_SUBPACKAGES = ("corpus", "layers", "metrics", "models", "runs", "serving", "text")
+_SUBPACKAGES = ("corpus", "layers", "metrics", "models", "report", "runs", "serving", "text")
 _HOMES = {
     "TGCM": "models",
     "ConditionalPointer": "models",

@@ -1,10 +1,11 @@
-"""Trains TGCM and TGCM-S on a corpus, scores them on its test file, and prints the tables of docs/results.md.
+"""Trains the networks of a study, scores them on its test file, and prints the tables of docs/results.md.
 
 Run it again to go on after a stop: finished runs and their predictions are kept.
 """
 
 import argparse
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -13,12 +14,14 @@ from typing import Any
 import numpy as np
 
 import tgcm_tf
+from studies import STUDIES, Study
 from tgcm_tf.cli.console import import_tensorflow_quietly, run
 from tgcm_tf.corpus.predictions import read_predictions
 from tgcm_tf.errors import TgcmError
+from tgcm_tf.files import write_text
 
-NETWORKS = {"TGCM-S": "tgcm-s", "TGCM": "tgcm"}
 COLUMNS = ("tau", "pmr", "accuracy", "accuracy_micro", "head", "tail")
+PREDICTIONS = "test-predictions.jsonl"
 
 
 def tgcm(*arguments: object) -> None:
@@ -27,21 +30,28 @@ def tgcm(*arguments: object) -> None:
         raise TgcmError(f"tgcm {arguments[0]} failed.")
 
 
-def train_and_predict(args: argparse.Namespace, network: str, seed: int) -> Path:
+def training_file(args: argparse.Namespace, study: Study) -> Path:
+    """The corpus's own file, or one with as much of it as the study takes."""
+    whole, part = args.data / study.corpus / "train.jsonl.gz", args.out / args.study / "train.jsonl"
+    if study.part is None:
+        return whole
+    write_text(part, "".join(json.dumps(p) + "\n" for p in tgcm_tf.read_paragraphs(whole)[study.part]))
+    return part
+
+
+def train_and_predict(args: argparse.Namespace, study: Study, train: Path, title: str, seed: int) -> Path:
     """Returns the run's folder, with its greedy test predictions in it."""
-    data, folder = args.data / args.corpus, args.out / f"{args.corpus}-{network}-{seed}"
-    predictions = folder / "test-predictions.jsonl"
-    if not predictions.exists():
-        files = ["--train", data / "train.jsonl.gz", "--valid", data / "valid.jsonl.gz"]
-        files += ["--vectors", args.vectors] if args.vectors else []
-        tgcm("train", network, *files, "--recipe", args.corpus, "--seed", seed, "--out", folder, "--resume")
-        tgcm("evaluate", data / "test.jsonl.gz", "--model", folder, "--beam", 1, "--predictions", predictions)
+    data, folder = args.data / study.corpus, args.out / args.study / re.sub(r"\W+", "-", f"{title.lower()} {seed}")
+    if not (folder / PREDICTIONS).exists():
+        flags = [*study.rows[title].split(), *study.flags.split(), "--seed", seed]
+        flags += ["--vectors", args.vectors] if args.vectors else []
+        tgcm("train", *flags, "--train", train, "--valid", data / "valid.jsonl.gz", "--out", folder, "--resume")
+        tgcm("evaluate", data / "test.jsonl.gz", "--model", folder, "--beam", 1, "--predictions", folder / PREDICTIONS)
     return folder
 
 
-def mean_of_seeds(paragraphs: list[list[str]], runs: list[Any]) -> dict[str, Any]:
-    """Each paragraph's scores, averaged over several runs' orders."""
-    each = [tgcm_tf.metrics.tally(paragraphs, orders) for orders in runs]
+def mean_of_seeds(each: list[dict[str, Any]]) -> dict[str, Any]:
+    """Each paragraph's scores, averaged over several runs' tallies."""
     return {
         name: each[0][name]._replace(values=np.mean([tallies[name].values for tallies in each], axis=0))
         for name in COLUMNS
@@ -58,35 +68,53 @@ def row(title: str, summary: dict[str, Any], sign: str = "") -> str:
     return f"| {title} | {' | '.join(cells)} |"
 
 
+def print_gate(folder: Path, paragraphs: list[list[str]]) -> None:
+    """The paper's Table IV: the gate of each sentence at its true position."""
+    model = tgcm_tf.load(folder)
+    gates: dict[int, list[float]] = {}
+    for sentences in paragraphs:
+        for position, step in enumerate(model.explain(sentences, order=range(len(sentences))).steps, 1):
+            gates.setdefault(position, []).append(step.gates[step.pick])
+    print("\n| Position | Mean gate | Standard deviation |\n|---|---|---|")
+    for position, values in gates.items():
+        print(f"| {position} | {np.mean(values):.2f} | {np.std(values):.2f} |")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", help="the name of both a recipe and a folder under --data")
+    parser.add_argument("study", choices=STUDIES, help="see tools/studies.py")
     parser.add_argument("--data", type=Path, required=True, help="holds CORPUS/{train,valid,test}.jsonl.gz")
     parser.add_argument("--out", type=Path, default=Path("runs"), help="where the runs go (default: runs)")
-    parser.add_argument("--vectors", help="word vectors, such as those of tools/train_vectors.py")
+    parser.add_argument("--vectors", help="word vectors for TGCM, such as those of tools/train_vectors.py")
     parser.add_argument("--seeds", type=int, nargs="+", default=[0])
     args = parser.parse_args()
-    test = [p for p in tgcm_tf.read_paragraphs(args.data / args.corpus / "test.jsonl.gz") if len(p) > 1]
-    folders = {(title, s): train_and_predict(args, name, s) for s in args.seeds for title, name in NETWORKS.items()}
-    orders = {key: read_predictions(folder / "test-predictions.jsonl", test) for key, folder in folders.items()}
+    study = STUDIES[args.study]
+    test = [p for p in tgcm_tf.read_paragraphs(args.data / study.corpus / "test.jsonl.gz") if len(p) > 1]
+    train = training_file(args, study)
+    folders = {(title, s): train_and_predict(args, study, train, title, s) for s in args.seeds for title in study.rows}
+    orders = {key: read_predictions(folder / PREDICTIONS, test) for key, folder in folders.items()}
     for seed in args.seeds:
         random = np.random.default_rng(seed)
         orders["Random", seed] = [random.permutation(len(sentences)).tolist() for sentences in test]
 
     import_tensorflow_quietly()
-    summarize = tgcm_tf.metrics.summarize
-    scores = {title: mean_of_seeds(test, [orders[title, s] for s in args.seeds]) for title in ("Random", *NETWORKS)}
+    metrics = tgcm_tf.metrics
+    tallies = {key: metrics.tally(test, predicted) for key, predicted in orders.items()}
+    scores = {title: mean_of_seeds([tallies[title, s] for s in args.seeds]) for title in ("Random", *study.rows)}
     print("| Model | Tau | PMR | Accuracy | Micro accuracy | Head | Tail |\n|---|---|---|---|---|---|---|")
-    for title, tallies in scores.items():
-        print(row(title, summarize(tallies)))
-    print(row("TGCM minus TGCM-S", summarize(scores["TGCM"], minus=scores["TGCM-S"]), "+"))
+    for title, mean in scores.items():
+        print(row(title, metrics.summarize(mean)))
+    for first, second in study.differences:
+        print(row(f"{first} minus {second}", metrics.summarize(scores[first], minus=scores[second]), "+"))
     print("\n| Model | Seed | Validation tau | Test tau | Best epoch | Minutes |\n|---|---|---|---|---|---|")
     for (title, seed), folder in sorted(folders.items()):
         history = json.loads((folder / "history.json").read_text(encoding="utf-8"))
         best = max(history["epochs"], key=lambda logs: logs["val_tau"])
-        tau = tgcm_tf.metrics.estimate(tgcm_tf.metrics.tally(test, orders[title, seed])["tau"])
+        tau = metrics.estimate(tallies[title, seed]["tau"])
         cells = title, seed, f"{best['val_tau']:.3f}", f"{tau:.3f}", best["epoch"], f"{history['seconds'] / 60:.1f}"
         print(f"| {' | '.join(map(str, cells))} |")
+    if study.gate:
+        print_gate(folders[study.gate, args.seeds[0]], test)
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from itertools import islice
+from numbers import Integral
 from typing import Any
 
 from tgcm_tf.errors import InputError
@@ -51,6 +52,14 @@ def check_paragraph(sentences: Any, where: str = "the paragraph") -> list[str]:
     if size > MAX_BYTES:
         raise too_large(where)
     return listed
+
+
+def check_order(order: Any, count: int) -> list[int]:
+    """Returns the order as a list, or refuses one that does not hold each of `count` indices once."""
+    listed = list(islice(order, count + 1)) if _is_list_like(order) else []
+    if not all(isinstance(index, Integral) for index in listed) or sorted(listed) != list(range(count)):
+        raise InputError(f"order must list each index from 0 to {count - 1} once, not {order!r}.")
+    return [int(index) for index in listed]
 
 
 def too_large(where: str) -> InputError:

@@ -35,6 +35,10 @@ class AttentionBiLSTM(keras.layers.Layer):
         self.query = self.add_weight(name="query", shape=(self.width,), initializer="random_normal")
 
     def call(self, words: tf.Tensor, word_mask: tf.Tensor, training: bool = False) -> tf.Tensor:
+        return self.pool(words, word_mask, training)[0]
+
+    def pool(self, words: tf.Tensor, word_mask: tf.Tensor, training: bool = False) -> tuple[tf.Tensor, tf.Tensor]:
+        """What a call returns, and the attention weights, `float[..., tokens]`."""
         tokens = tf.shape(word_mask)[-1]
         mask = tf.reshape(word_mask, [-1, tokens])
         lengths = tf.math.count_nonzero(mask, axis=1, dtype=tf.int32)
@@ -56,10 +60,12 @@ class AttentionBiLSTM(keras.layers.Layer):
 
         place = tf.stack([sentence, step], axis=1)
         scores = tf.scatter_nd(place, tf.linalg.matvec(tf.tanh(states), self.query), tf.shape(mask))
-        weights = tf.gather_nd(masked_softmax(scores, mask), place)  # Eq. 4
-        pooled = tf.math.unsorted_segment_sum(weights[:, None] * states, sentence, tf.shape(mask)[0])
+        weights = masked_softmax(scores, mask)  # Eq. 4
+        pooled = tf.math.unsorted_segment_sum(
+            tf.gather_nd(weights, place)[:, None] * states, sentence, tf.shape(mask)[0]
+        )
         pooled = tf.reshape(pooled, tf.concat([tf.shape(word_mask)[:-1], [self.width]], axis=0))
-        return tf.ensure_shape(pooled, self.compute_output_shape(words.shape))
+        return tf.ensure_shape(pooled, self.compute_output_shape(words.shape)), tf.reshape(weights, tf.shape(word_mask))
 
     def _run(self, cell: keras.layers.LSTMCell, packed: tf.Tensor, sizes: tf.Tensor) -> tf.Tensor:
         """Eq. 2 in one direction. Step t takes the next `sizes[t]` rows of `packed`."""

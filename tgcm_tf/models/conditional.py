@@ -10,7 +10,7 @@ from tgcm_tf import layers
 from tgcm_tf.decoding import Memory, State
 from tgcm_tf.errors import check_known, check_whole_number
 from tgcm_tf.files import StrPath
-from tgcm_tf.layers.teacher import MaskPlaced, TeacherForcing
+from tgcm_tf.layers.teacher import MaskPlaced, TeacherForcing, previous_picks
 from tgcm_tf.models.backbone_model import BackboneModel
 from tgcm_tf.models.conditional_settings import RECIPES, ConditionalSettings
 from tgcm_tf.models.pretrained import load_backbone
@@ -137,6 +137,17 @@ class ConditionalPointer(BackboneModel):
             conditional, _ = self.conditional.condition(queries, memory["keys_and_values"], memory["word_mask"])
             candidates = self._fuse(conditional, candidates)
         return self.pointer(queries, candidates), state
+
+    def inspect(self, features: Features, memory: Memory, order: tf.Tensor) -> dict[str, tf.Tensor]:
+        seen = {"encoder_attention": self.sentence_pooling.pool(memory["words"], memory["word_mask"])[1]}
+        if self._is_conditional:
+            queries = self.lstm(memory["paragraph"], memory["sentences"], previous_picks(order))
+            conditional, weights = self.conditional.condition(queries, memory["keys_and_values"], memory["word_mask"])
+            picked = tf.one_hot(order, tf.shape(order)[1], dtype=weights.dtype)  # [batch, steps, n]
+            seen["conditional_attention"] = tf.reduce_sum(picked[..., None, None] * weights, axis=1)
+            if self.settings.fusion == "add":
+                seen["gates"] = self.fusion.gate(conditional, memory["sentences"])
+        return seen
 
     def default_optimizer(self) -> keras.optimizers.Optimizer:
         settings = self.settings

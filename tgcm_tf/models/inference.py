@@ -60,6 +60,15 @@ def order_text(
     return outputs
 
 
+def inspect_text(model: "OrderingModel", text: tf.Tensor, order: tf.Tensor) -> dict[str, tf.Tensor]:
+    """What `model.inspect` shows of checked paragraphs along `order`, with their features and probabilities."""
+    features = model.preprocessor(text)
+    memory = model.encode(features)
+    logits = follow(model, memory, order)
+    chances = {"probabilities": tf.nn.softmax(logits), "log_prob": order_log_prob(order, logits)}
+    return {**features, **chances, **model.inspect(features, memory, order)}
+
+
 def _renumber(order: tf.Tensor, numbers: tf.Tensor) -> tf.Tensor:
     return tf.where(order >= 0, tf.gather(numbers, tf.maximum(order, 0), batch_dims=1), -1)
 
@@ -73,6 +82,7 @@ class Inference:
         self._judge = tf.function(
             lambda text, beam, target: order_text(model, text, beam, target), specs, autograph=False
         )
+        self._inspect = tf.function(lambda text, order: inspect_text(model, text, order), specs[::2], autograph=False)
         self._max_tokens = model.preprocessor.max_tokens
         self._warned = False
 
@@ -113,6 +123,13 @@ class Inference:
                 self._warn_of_shortening()
             rows.update({index: {name: array[i] for name, array in arrays.items()} for i, index in enumerate(batch)})
         return [rows[index] for index in range(len(texts))]
+
+    def inspect(self, sentences: list[str], order: list[int]) -> dict[str, Any]:
+        """One paragraph's row of the outputs of `inspect_text`."""
+        outputs = self._inspect(tf.constant([as_text(sentences)]), pad_orders([order]))
+        if outputs["shortened"][0]:
+            self._warn_of_shortening()
+        return {name: tensor.numpy()[0] for name, tensor in outputs.items()}
 
     def _warn_of_shortening(self) -> None:
         """Warns, the first time only."""

@@ -4,13 +4,13 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import keras
 import numpy as np
 import tensorflow as tf
 
-from tgcm_tf.corpus.paragraphs import check_paragraph
+from tgcm_tf.corpus.paragraphs import check_order, check_paragraph
 from tgcm_tf.decoding import Memory, State
 from tgcm_tf.errors import InputError, check_format_version, check_whole_number
 from tgcm_tf.files import StrPath
@@ -22,6 +22,9 @@ from tgcm_tf.text.preprocessor import Features, Preprocessor
 from tgcm_tf.training import PointerLoss, Scheduled, Validation, read_examples, training_batches
 from tgcm_tf.training.examples import iterate_paragraphs, pad_orders, split_examples
 from tgcm_tf.training.validation import evaluate_with_callbacks
+
+if TYPE_CHECKING:
+    from tgcm_tf.report import Explanation
 
 FORMAT_VERSION = 1
 _INFERENCE_BATCH = 64
@@ -54,6 +57,15 @@ class OrderingModel(keras.Model):
     ) -> tuple[tf.Tensor, State]:
         raise NotImplementedError
 
+    def inspect(self, features: Features, memory: Memory, order: tf.Tensor) -> dict[str, tf.Tensor]:
+        """What `explain` shows besides probabilities, along `order`. A network gives those of these that it has.
+
+        `encoder_attention` and `conditional_attention` are `float[batch, n, heads, tokens]`, the second at the
+        step that places each sentence. `gates` is `float[batch, steps, n]`. `topics`, `float[batch, n, topics]`,
+        comes with `paragraph_topics`, `float[batch, topics]`, and a method `topic_names`.
+        """
+        return {}
+
     def default_optimizer(self) -> keras.optimizers.Optimizer:
         """A new optimizer on the network's own schedule."""
         raise NotImplementedError
@@ -75,6 +87,16 @@ class OrderingModel(keras.Model):
     ) -> np.ndarray:
         """The paragraphs' orders as `int32[paragraphs, n]`, padded with -1. It prints nothing."""
         return pad_orders([result.order for result in self.order_many(x, beam=beam, batch_size=batch_size)])
+
+    def explain(
+        self, sentences: Sequence[str], *, order: Iterable[int] | None = None, beam: int = DEFAULT_BEAM
+    ) -> "Explanation":
+        """What the model sees and chooses at each step of its own order, or of the `order` given."""
+        from tgcm_tf.report import explain
+
+        sentences = check_paragraph(sentences)
+        order = self.order(sentences, beam=beam).order if order is None else check_order(order, len(sentences))
+        return explain(self, sentences, order, self._inference.inspect(sentences, order))
 
     @cached_property
     def _inference(self) -> Inference:

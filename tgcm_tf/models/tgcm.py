@@ -145,6 +145,19 @@ class TGCM(OrderingModel):
         queries, state = self.decoder.step(read, state, memory["keys_and_values"], memory["sentence_mask"])
         return self.pointer.score(queries, memory["pointer_keys"]), state
 
+    def inspect(self, features: Features, memory: Memory, order: tf.Tensor) -> dict[str, tf.Tensor]:
+        token_ids = features["token_ids"]
+        _, weights = self.sentence_encoder.pool(self.embedding(token_ids), token_ids != PADDING_ID)
+        seen = {"encoder_attention": weights[:, :, None]}
+        if self.settings.topics:
+            topics = self.topic_model.infer(memory["topic_words"], WholeAndEach()(memory["sentence_mask"]))
+            seen |= {"paragraph_topics": topics[:, 0], "topics": topics[:, 1:]}
+        return seen
+
+    def topic_names(self, topic: int, count: int = 4) -> list[str]:
+        """The likeliest words of one of the LDA's topics."""
+        return self.preprocessor.token_names(self.topic_model.likeliest_ids(topic, count))
+
     def default_optimizer(self) -> keras.optimizers.Optimizer:
         settings = self.settings
         return ScheduledRMSprop(

@@ -1,5 +1,6 @@
 """What every model's preprocessor shares: strings stop here."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import keras
@@ -14,7 +15,7 @@ PADDING_ID = 0
 
 
 class Preprocessor(keras.layers.Layer):
-    """Turns paragraphs into a network's inputs. Subclasses supply `token_ids`.
+    """Turns paragraphs into a network's inputs. Subclasses supply `token_ids` and `token_names`.
 
     Call it on `string[batch]`, a paragraph a string and a sentence a line. It returns `token_ids`,
     `int32[batch, sentences, tokens]` padded with 0, and `shortened`, `bool[batch]`, which marks the
@@ -32,13 +33,12 @@ class Preprocessor(keras.layers.Layer):
         self.max_tokens = max_tokens
         self.built = True
 
-    @property
-    def vocabulary(self) -> list[str]:
-        """The tokens that have an id of their own, in the order of those ids."""
-        raise NotImplementedError
-
     def token_ids(self, sentences: tf.Tensor) -> tf.RaggedTensor:
         """`string[sentences]` to `int32[sentences, (tokens)]`: at least one id each, and none is 0."""
+        raise NotImplementedError
+
+    def token_names(self, ids: Iterable[int]) -> list[str]:
+        """What the ids stand for, to show to people."""
         raise NotImplementedError
 
     def resources(self) -> list[Any]:

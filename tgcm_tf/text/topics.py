@@ -82,6 +82,13 @@ class TopicModel(keras.layers.Layer):
         self.word_topics.assign(np.vstack([np.zeros(self.topics), lda.expElogbeta.T]))
         self.alpha.assign(lda.alpha)
 
+    def likeliest_ids(self, topic: int, count: int) -> list[int]:
+        """The token ids of a topic's likeliest words, the likeliest first."""
+        rows = self.rows.numpy()
+        known = np.flatnonzero(rows)
+        weights = self.word_topics.value[:, topic].numpy()[rows[known]]
+        return known[np.argsort(-weights, kind="stable")[:count]].tolist()
+
     def call(self, token_ids: tf.Tensor, selected: tf.Tensor) -> tf.Tensor:
         return self.infer(self.look_up(token_ids), selected)
 

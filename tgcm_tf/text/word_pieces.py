@@ -1,6 +1,6 @@
 """Sentences to BERT's word pieces."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import keras
@@ -39,7 +39,12 @@ class WordPiecePreprocessor(Preprocessor):
 
     @property
     def vocabulary(self) -> list[str]:
+        """The pieces, in the order of their ids."""
         return self._pieces.split("\n")
+
+    def token_names(self, ids: Iterable[int]) -> list[str]:
+        names = self.vocabulary
+        return [names[index] for index in ids]
 
     def token_ids(self, sentences: tf.Tensor) -> tf.RaggedTensor:
         text = tf.strings.regex_replace(sentences, _INVISIBLE, "")

@@ -59,7 +59,12 @@ class WordPreprocessor(Preprocessor):
 
     @property
     def vocabulary(self) -> list[str]:
+        """The words, in the order of their ids."""
         return self._words.split(" ")
+
+    def token_names(self, ids: Iterable[int]) -> list[str]:
+        names = ["[PAD]", "[UNK]", *self.vocabulary]
+        return [names[index] for index in ids]
 
     def resources(self) -> list[Any]:
         return [self.table]

@@ -1,0 +1,36 @@
+"""Write a page that shows how the model orders each paragraph."""
+
+import argparse
+from pathlib import Path
+
+from tgcm_tf.cli import options
+from tgcm_tf.corpus import read_records
+from tgcm_tf.corpus.lines import STANDARD_INPUT
+from tgcm_tf.errors import InputError
+from tgcm_tf.files import write_text
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", nargs="?", default=STANDARD_INPUT, help="default: standard input")
+    parser.add_argument("--out", metavar="PAGE", type=Path, required=True, help="the HTML file to write")
+    options.add_model(parser)
+    options.add_format(parser)
+    options.add_beam(parser)
+    parser.add_argument("--as-given", action="store_true", help="explain the order of the input, not the model's own")
+
+
+def run(args: argparse.Namespace) -> None:
+    if args.out.resolve() in (Path(args.file).resolve(), Path(args.model).resolve()):
+        raise InputError(f"{args.out}: --out would overwrite the input or the model. Choose another file.")
+    if args.out.is_dir():
+        raise InputError(f"{args.out} is a folder. Give --out the name of a file, such as page.html.")
+    paragraphs = [record.sentences for record in read_records(args.file, args.format)]
+    model = options.load_model(args)
+    from tgcm_tf.report import render_page
+
+    explanations = [
+        model.explain(sentences, order=range(len(sentences)) if args.as_given else None, beam=args.beam)
+        for sentences in paragraphs
+    ]
+    write_text(args.out, render_page(explanations))
+    print(args.out)

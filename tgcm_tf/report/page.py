@@ -1,0 +1,131 @@
+"""Explanations as HTML. All text from a user or a model is escaped."""
+
+import html
+import math
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from tgcm_tf.report.explanation import Explanation, Step, Topic
+
+# Every rule is under .tgcm, so that a notebook's own look is left alone.
+_STYLE = """
+.tgcm { font: 14px/1.5 system-ui, sans-serif; color: #1b1f24; background: #fff; padding: 8px 16px; max-width: 1200px;
+  margin: auto; overflow-wrap: anywhere; }
+.tgcm h2 { font-size: 20px; margin: 24px 0 4px; }
+.tgcm h3 { font-size: 16px; margin: 20px 0 4px; }
+.tgcm h4 { font-size: 14px; margin: 0; }
+.tgcm p { margin: 4px 0; }
+.tgcm .note { color: #57606a; font-weight: normal; }
+.tgcm .wide { overflow-x: auto; }
+.tgcm .wide table { border-collapse: collapse; table-layout: auto; margin: 0; font-size: inherit; color: inherit; }
+.tgcm .wide tr { background: #fff; }
+.tgcm .wide th, .tgcm .wide td { border: 1px solid #d8dee4; padding: 3px 8px; text-align: right; white-space: nowrap; }
+.tgcm .wide .sentence { text-align: left; white-space: normal; min-width: 18em; }
+.tgcm .pick { font-weight: bold; outline: 2px solid #1b1f24; outline-offset: -2px; }
+.tgcm .step { border-top: 1px solid #d8dee4; padding: 10px 0; }
+.tgcm .sides { display: flex; flex-wrap: wrap; gap: 4px 24px; }
+.tgcm .side { flex: 1 1 20em; }
+.tgcm .head { display: flex; gap: 8px; margin: 3px 0; }
+.tgcm .head > .note { flex: none; }
+.tgcm .token { display: inline-block; padding: 0 2px; border-radius: 2px; unicode-bidi: isolate; }
+"""
+_BLUE, _ORANGE = "64,150,255", "255,140,26"
+
+
+def render_page(explanations: Sequence["Explanation"]) -> str:
+    """One self-contained page."""
+    return (
+        '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
+        "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
+        "<title>Sentence order, step by step</title>\n</head>\n"
+        f"<body>\n{render_fragment(explanations)}</body>\n</html>\n"
+    )
+
+
+def render_fragment(explanations: Sequence["Explanation"]) -> str:
+    """The same, to go inside another page."""
+    many = len(explanations) > 1
+    sections = "".join(
+        _section(explanation, f"Paragraph {number}" if many else "Sentence order")
+        for number, explanation in enumerate(explanations, 1)
+    )
+    # The last two classes stop a notebook's MathJax from typesetting what lies between dollar signs.
+    return f'<style>{_STYLE}</style>\n<div class="tgcm tex2jax_ignore mathjax_ignore">\n{sections}</div>\n'
+
+
+def _section(explanation: "Explanation", title: str) -> str:
+    steps = "".join(_step(explanation, position) for position in range(len(explanation.steps)))
+    return f"""<section>
+<h2>{title}</h2>
+<p>{_text(explanation.network)} gives this order a probability of {_probability(explanation.log_prob)}.</p>
+{_topics("Topics of the paragraph", explanation.topics)}
+<h3>Choices</h3>
+<p class="note">Each row is a step, with the probability in percent of each sentence not yet placed.
+Sentences are numbered from 1 as they were given.</p>
+{_choices(explanation)}
+<h3>What the model read</h3>
+<p class="note">A darker token had more of its head's attention. Point at one for its weight.</p>
+{steps}</section>
+"""
+
+
+def _choices(explanation: "Explanation") -> str:
+    order, rows = explanation.order, []
+    for position, step in enumerate(explanation.steps):
+        cells = ["<td></td>"] * position
+        for candidate in order[position:]:
+            value, mark = step.probabilities[candidate], ' class="pick"' * (candidate == step.pick)
+            gate = f' title="gate {step.gates[candidate]:.2f}"' if step.gates else ""
+            cells.append(f"<td{mark}{gate}{_shade(_BLUE, value)}>{100 * value:.0f}</td>")
+        sentence = f'<span class="note">#{step.pick + 1}</span> {_text(explanation.sentences[step.pick])}'
+        rows.append(f'<tr><th>{position + 1}</th><td class="sentence">{sentence}</td>{"".join(cells)}</tr>\n')
+    heading = '<th>Step</th><th class="sentence">Placed</th>' + "".join(f"<th>#{index + 1}</th>" for index in order)
+    return f'<div class="wide"><table>\n<tr>{heading}</tr>\n{"".join(rows)}</table></div>'
+
+
+def _step(explanation: "Explanation", position: int) -> str:
+    step = explanation.steps[position]
+    gate = (
+        f"<p>Gate {step.gates[step.pick]:.2f}: the conditional module's share of the vector.</p>" if step.gates else ""
+    )
+    sides = _attention("Conditional module, at this step", step.conditional_attention, step, _ORANGE)
+    sides += _attention("Sentence encoder", step.encoder_attention, step, _BLUE)
+    return f"""<div class="step">
+<h4>{position + 1}. {_text(explanation.sentences[step.pick])}</h4>
+{gate}{_topics("Topics", step.topics)}<div class="sides">{sides}</div>
+</div>
+"""
+
+
+def _attention(title: str, heads: list[list[float]], step: "Step", colour: str) -> str:
+    rows = []
+    for number, weights in enumerate(heads, 1):
+        # The root lets attention that is spread over a whole sentence still show.
+        tokens = " ".join(
+            f'<span class="token" title="{weight:.3f}"{_shade(colour, math.sqrt(weight))}>{html.escape(token)}</span>'
+            for token, weight in zip(step.tokens, weights, strict=True)
+        )
+        label = f'<span class="note">Head {number}</span>' if len(heads) > 1 else ""
+        rows.append(f'<div class="head">{label}<div>{tokens}</div></div>\n')
+    return f'<div class="side"><p class="note">{title}</p>\n{"".join(rows)}</div>' if rows else ""
+
+
+def _topics(title: str, topics: Iterable["Topic"]) -> str:
+    listed = "; ".join(f"<b>{topic.share:.1%}</b> {_text(', '.join(topic.words))}" for topic in topics)
+    return f'<p><span class="note">{title}:</span> {listed}</p>' if listed else ""
+
+
+def _probability(log_prob: float) -> str:
+    probability = math.exp(log_prob)
+    return f"{probability:.1%}" if probability >= 0.001 else f"about 10<sup>{log_prob / math.log(10):.0f}</sup>"
+
+
+def _shade(colour: str, strength: float) -> str:
+    return f' style="background:rgba({colour},{strength:.2f})"'
+
+
+def _text(text: str) -> str:
+    """Shown as it is written, whatever markup or direction of writing it holds."""
+    return f"<bdi>{html.escape(text)}</bdi>"

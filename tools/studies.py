@@ -1,0 +1,34 @@
+"""The comparisons of docs/results.md, which tools/results.py runs."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Study:
+    """Networks trained on the same data with the same budget.
+
+    Attributes:
+        corpus: A folder under `--data`.
+        flags: Arguments of `tgcm train` that every row shares.
+        rows: Each row's title, and its architecture with any further arguments.
+        differences: The pairs of rows to subtract, with paired intervals.
+        part: Which paragraphs of the training file to take; None is all.
+        gate: The row whose gate is to be averaged by position.
+    """
+
+    corpus: str
+    flags: str
+    rows: dict[str, str]
+    differences: list[tuple[str, str]] = field(default_factory=list)
+    part: slice | None = None
+    gate: str | None = None
+
+
+_TGCM = {"TGCM-S": "tgcm-s", "TGCM": "tgcm"}
+_VARIANTS = {name: f"conditional-{name.lower()}" for name in ("Baseline", "Add", "Cat", "Only")}
+
+STUDIES = {
+    "nips": Study("nips", "--recipe nips", _TGCM, [("TGCM", "TGCM-S")]),
+    "sind": Study("sind", "--recipe sind", _TGCM, [("TGCM", "TGCM-S")]),
+    "nips-cpu": Study("nips", "--recipe cpu", _VARIANTS, part=slice(800)),
+}
