@@ -31,4 +31,5 @@ STUDIES = {
     "nips": Study("nips", "--recipe nips", _TGCM, [("TGCM", "TGCM-S")]),
     "sind": Study("sind", "--recipe sind", _TGCM, [("TGCM", "TGCM-S")]),
     "nips-cpu": Study("nips", "--recipe cpu", _VARIANTS, part=slice(800)),
+    "nips-bert": Study("nips", "--recipe cpu-bert", {"Cat": "conditional-cat"}),
 }

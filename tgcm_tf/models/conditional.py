@@ -78,7 +78,8 @@ class ConditionalPointer(BackboneModel):
         Args:
             backbone: A KerasHub preset's name, an `hf://` name or a folder.
             fusion: The variant: `add`, `cat`, `only` or `baseline`.
-            recipe: Named settings: `nips`, `nsf`, `sind` or `roc` from the paper's Table II, or `cpu`.
+            recipe: Named settings: `nips`, `nsf`, `sind` or `roc` from the paper's Table II, or the shorter
+                `cpu` (for MiniLM) or `cpu-bert` (for BERT-base).
             seed: Passed to `keras.utils.set_random_seed`, to fix the initial weights and dropout.
             settings: Other fields of `ConditionalSettings`. They override the recipe.
         """

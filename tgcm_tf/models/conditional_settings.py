@@ -85,24 +85,27 @@ class ConditionalSettings:
             raise InputError(f"heads={self.heads} does not divide width={self.width}. Choose a divisor.")
 
 
+# For a few epochs: every block learns from the first step, faster, and with less noise.
+_SHORT = {
+    "attention_dropout": 0.1,
+    "word_dropout": 0.1,
+    "pointer_dropout": 0.1,
+    "backbone_dropout": 0.0,
+    "learning_rate": 5e-4,
+    "tune_pieces": False,
+    "frozen_epochs": 0,
+    "warmup": 0.08,
+    "decay": True,
+    "plateau_factor": 1.0,
+}
+
 RECIPES: dict[str, dict[str, Any]] = {
     # Table II.
     "nips": {"depth": 2, "width": 256, "lstm_width": 128},
     "nsf": {"depth": 4, "width": 128, "lstm_width": 256},
     "sind": {"depth": 2, "width": 64, "lstm_width": 128},
     "roc": {"depth": 4, "width": 128, "lstm_width": 512},
-    # A few epochs: every weight learns from the first step, faster, and with less noise.
-    "cpu": {
-        "attention_dropout": 0.1,
-        "word_dropout": 0.1,
-        "pointer_dropout": 0.1,
-        "backbone_dropout": 0.0,
-        "learning_rate": 5e-4,
-        "backbone_rate": 1.2e-4,
-        "tune_pieces": False,
-        "frozen_epochs": 0,
-        "warmup": 0.08,
-        "decay": True,
-        "plateau_factor": 1.0,
-    },
+    # With rates for MiniLM and for BERT-base.
+    "cpu": {**_SHORT, "backbone_rate": 1.2e-4},
+    "cpu-bert": {**_SHORT, "backbone_rate": 5e-5},
 }

@@ -54,7 +54,11 @@ _TGCM_RECIPES: dict[str, dict[str, Any]] = {
 
 # The paper trains until validation stalls, so 20 epochs is only a bound. A checkpoint of BERT-base is 1.3 GB.
 _CONDITIONAL_DEFAULTS = {"backbone": BERT_BASE, "epochs": 20, "batch_size": 8, "checkpoint_seconds": 300}
-_CONDITIONAL_RECIPES = {**RECIPES, "cpu": {**RECIPES["cpu"], "backbone": MINILM, "epochs": 3}}
+_CONDITIONAL_RECIPES = {
+    **RECIPES,
+    "cpu": {**RECIPES["cpu"], "backbone": MINILM, "epochs": 3},
+    "cpu-bert": {**RECIPES["cpu-bert"], "epochs": 2},
+}
 
 ARCHITECTURES = {
     "tgcm": Architecture(TGCMSettings, recipes=_TGCM_RECIPES),
