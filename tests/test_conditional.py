@@ -90,7 +90,7 @@ def test_a_frozen_step_has_no_backward_pass_through_the_backbone():
 def test_which_epochs_are_frozen(frozen_epochs, fits, expected):
     model, seen = on_the_papers_schedule(frozen_epochs=frozen_epochs), ""
     for epochs in fits:
-        callbacks = keras.callbacks.CallbackList(model.optimizer.callbacks(epochs, fresh=True), model=model)
+        callbacks = keras.callbacks.CallbackList(model.optimizer.callbacks(epochs, 0, 0), model=model)
         for epoch in range(epochs):
             callbacks.on_epoch_begin(epoch)
             seen += "F" if model.optimizer.frozen else "."
@@ -99,7 +99,7 @@ def test_which_epochs_are_frozen(frozen_epochs, fits, expected):
 
 
 def test_rates_halve_on_a_plateau_and_the_best_weights_are_kept(monkeypatch):
-    model, taus, weights = on_the_papers_schedule(frozen_epochs=9), iter([0.1, 0.1, 0.3, 0.2, 0.3, 0.1, 0.9]), []
+    model, taus, weights = on_the_papers_schedule(frozen_epochs=9), iter([0.1, 0.1, 0.3, 0.2, 0.3, 0.1, 0.2]), []
     monkeypatch.setattr(model, "assess", lambda *_, **__: None)
     monkeypatch.setattr(model, "_scores", lambda _: {"tau": next(taus)})
     record = keras.callbacks.LambdaCallback(on_epoch_end=lambda *_: weights.append(model.get_weights()))
@@ -107,6 +107,9 @@ def test_rates_halve_on_a_plateau_and_the_best_weights_are_kept(monkeypatch):
     assert history["learning_rate"] == pytest.approx([1e-4, 1e-4, 5e-5, 5e-5, 2.5e-5, 1.25e-5])
     assert not largest_moves(weights[2], model.get_weights()).any()
     assert largest_moves(weights[5], model.get_weights()).any()
+
+    model.fit(TRAIN, validation_data=TRAIN, initial_epoch=6, epochs=7, verbose=0)  # worse again
+    assert not largest_moves(weights[2], model.get_weights()).any()
 
 
 def test_a_users_optimizer_replaces_the_schedule():
@@ -116,6 +119,13 @@ def test_a_users_optimizer_replaces_the_schedule():
     model.fit(TRAIN, epochs=3, verbose=0)
     moved = largest_moves(before, values(model.backbone.weights)) > 5e-4
     assert [weight.name for weight, move in zip(model.backbone.weights, moved, strict=True) if not move] == ["pieces"]
+
+
+def test_a_backbone_that_the_user_froze_reloads_frozen(tmp_path):
+    model = on_the_papers_schedule()
+    model.backbone.trainable = False
+    model.save(tmp_path / "model.keras")
+    assert len(tgcm_tf.load(tmp_path / "model.keras").trainable_weights) == len(model.trainable_weights)
 
 
 def test_the_optimizer_is_adamw_with_a_rate_for_each_group():

@@ -19,12 +19,12 @@ class BackboneModel(OrderingModel):
 
     def compile(self, *args: Any, **kwargs: Any) -> None:
         super().compile(*args, **kwargs)
-        if isinstance(self._schedule, BackboneAdamW):
-            self._schedule.mark_backbone(self.backbone.weights)
+        if isinstance(schedule := self._schedule(), BackboneAdamW):
+            schedule.mark_backbone(self.backbone.weights)
 
     def train_step(self, data: Any) -> dict[str, Any]:
         """Keras's step. While the backbone is frozen, it is traced with no backward pass through it."""
-        frozen = isinstance(self._schedule, BackboneAdamW) and self._schedule.frozen
+        frozen = isinstance(schedule := self._schedule(), BackboneAdamW) and schedule.frozen
         held = self.backbone.trainable_weights if frozen else []
         for weight in held:
             weight.trainable = False

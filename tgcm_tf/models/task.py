@@ -129,9 +129,8 @@ class OrderingModel(keras.Model):
         # Behind a function, since Keras would log any metric that it finds on the model at each training step.
         self._extra_metrics = lambda: [metric for metric in given if isinstance(metric, OrderMetric)]
 
-    @property
     def _schedule(self) -> Scheduled | None:
-        """The compiled optimizer, if it carries a schedule."""
+        """The compiled optimizer, if it has a schedule."""
         optimizer = getattr(self.optimizer, "inner_optimizer", self.optimizer)
         return optimizer if isinstance(optimizer, Scheduled) else None
 
@@ -171,9 +170,9 @@ class OrderingModel(keras.Model):
         if not 0 <= initial_step < steps:
             raise InputError(f"initial_step must be below the {steps} steps of an epoch, not {initial_step}.")
         callbacks = list(callbacks or [])
-        if self._schedule:
-            self._schedule.plan(done=initial_epoch * steps + initial_step, total=epochs * steps)
-            callbacks = [*self._schedule.callbacks(epochs, fresh=not initial_epoch), *callbacks]
+        if schedule := self._schedule():
+            schedule.plan(done=initial_epoch * steps + initial_step, total=epochs * steps)
+            callbacks = [*schedule.callbacks(epochs, initial_epoch, initial_step), *callbacks]
         if valid:
             check_whole_number("validation_beam", validation_beam)
             due = range(0, epochs + 1, validation_freq) if isinstance(validation_freq, int) else validation_freq

@@ -88,13 +88,13 @@ def explain(model: OrderingModel, sentences: list[str], order: list[int], seen: 
     for position, pick in enumerate(order):
         ids = seen["token_ids"][pick]
         tokens = model.preprocessor.token_names(ids[ids != PADDING_ID].tolist())
-        attention = [
+        encoder, conditional = [
             seen[name][pick, :, : len(tokens)].tolist() if name in seen else []
             for name in ("encoder_attention", "conditional_attention")
         ]
         gates = seen["gates"][position].tolist() if "gates" in seen else []
         topics = _strongest(seen["topics"][pick], model.topic_names) if "topics" in seen else []
-        steps.append(Step(pick, seen["probabilities"][position].tolist(), tokens, *attention, gates, topics))
+        steps.append(Step(pick, seen["probabilities"][position].tolist(), tokens, encoder, conditional, gates, topics))
     topics = _strongest(seen["paragraph_topics"], model.topic_names) if "topics" in seen else []
     return Explanation(model.name, sentences, float(seen["log_prob"]), steps, topics)
 

@@ -7,7 +7,7 @@ import keras
 import tensorflow as tf
 
 from tgcm_tf.errors import InputError
-from tgcm_tf.training.epoch_rules import FreezeBackbone, WatchPlateau
+from tgcm_tf.training.epoch_rules import NO_SCORE, FreezeBackbone, WatchPlateau
 from tgcm_tf.training.optimizers import Scheduled
 
 _BETA_1, _BETA_2, _EPSILON = 0.9, 0.999, 1e-8
@@ -45,7 +45,7 @@ class BackboneAdamW(Scheduled):
         self.epochs_frozen = self.add_variable((), dtype="int64", name="epochs_frozen")
         self.steps_frozen = self.add_variable((), dtype="int64", name="steps_frozen")
         self.thawed = self.add_variable((), dtype="int64", name="thawed")
-        self.best_tau = self.add_variable((), keras.initializers.Constant(-2), dtype="float64", name="best_tau")
+        self.best_tau = self.add_variable((), keras.initializers.Constant(NO_SCORE), dtype="float64", name="best_tau")
         self.stale_epochs = self.add_variable((), dtype="int64", name="stale_epochs")
         self._backbone_ids: frozenset[int] = frozenset()
 
@@ -83,8 +83,8 @@ class BackboneAdamW(Scheduled):
             grad=tf.convert_to_tensor(gradient),
         )
 
-    def callbacks(self, epochs: int, fresh: bool) -> list[keras.callbacks.Callback]:
-        return [FreezeBackbone(self, epochs), WatchPlateau(self, fresh)]
+    def callbacks(self, epochs: int, initial_epoch: int, initial_step: int) -> list[keras.callbacks.Callback]:
+        return [FreezeBackbone(self, epochs), WatchPlateau(self, initial_epoch, initial_step)]
 
     def get_config(self) -> dict[str, Any]:
         names = ("backbone_ratio", "shrinkage", "frozen_epochs", "plateau_factor", "patience")

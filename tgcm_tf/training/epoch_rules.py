@@ -8,6 +8,7 @@ import numpy as np
 if TYPE_CHECKING:
     from tgcm_tf.training.adamw import BackboneAdamW
 
+NO_SCORE = -2.0  # below any tau
 _PAPER_FROZEN_EPOCHS = 2
 
 
@@ -44,19 +45,22 @@ class FreezeBackbone(keras.callbacks.Callback):
 class WatchPlateau(keras.callbacks.Callback):
     """Lowers the rates after each epoch with no better `val_tau`, and stops after `patience` of them in a row.
 
-    Training ends with the best epoch's weights, unless that epoch was before this process began.
-
-    Args:
-        fresh: Whether to forget earlier scores, which may be of other data.
+    Training ends with the best epoch's weights, unless it resumed from a point past them. A `fit` from epoch 0
+    forgets earlier scores, which may be of other data.
     """
 
-    def __init__(self, optimizer: "BackboneAdamW", fresh: bool) -> None:
+    def __init__(self, optimizer: "BackboneAdamW", initial_epoch: int, initial_step: int) -> None:
         super().__init__()
         self.optimizer = optimizer
         self._best_weights: list[np.ndarray] | None = None
-        if fresh:
-            optimizer.best_tau.assign(-2)
+        if not initial_epoch:
+            optimizer.best_tau.assign(NO_SCORE)
             optimizer.stale_epochs.assign(0)
+        self._starts_at_best = initial_epoch > 0 and not initial_step and not optimizer.stale_epochs.numpy()
+
+    def on_train_begin(self, logs: Any = None) -> None:
+        if self._starts_at_best:
+            self._best_weights = self.model.get_weights()
 
     def on_epoch_end(self, epoch: int, logs: Any = None) -> None:
         optimizer = self.optimizer

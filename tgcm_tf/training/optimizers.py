@@ -39,8 +39,8 @@ class Scheduled(keras.optimizers.Optimizer):
         falling = (total - step) / tf.maximum((1 - self.warmup) * total, 1.0) if self.decay else 1.0
         return tf.where(total > 0, tf.clip_by_value(tf.minimum(rising, falling), 0.0, 1.0), 1.0)
 
-    def callbacks(self, epochs: int, fresh: bool) -> list[keras.callbacks.Callback]:
-        """What the schedule does between the `epochs` of a `fit`, which is `fresh` unless it goes on with another."""
+    def callbacks(self, epochs: int, initial_epoch: int, initial_step: int) -> list[keras.callbacks.Callback]:
+        """What the schedule does between epochs, in a `fit` with these arguments."""
         return []
 
     def update_step(self, gradient: Any, variable: Any, learning_rate: Any) -> None:
