@@ -31,6 +31,6 @@ setup(
         "nltk>=3.9,<4",
         "numpy>=2,<3",
     ],
-    extras_require={"dev": ["hypothesis", "mypy", "pytest", "ruff", "scipy", "tokenizers>=1"]},
+    extras_require={"dev": ["hypothesis", "mypy", "pytest", "pytest-xdist", "ruff", "scipy", "tokenizers>=1"]},
     entry_points={"console_scripts": ["tgcm = tgcm_tf.cli:main"]},
 )

@@ -155,5 +155,5 @@ def test_a_tiny_model_learns_a_toy_corpus_and_reloads(network, tmp_path):
     model.save(tmp_path / "model.keras")
     reloaded = keras.saving.load_model(tmp_path / "model.keras")
     assert list(reloaded.order_many(valid)) == list(model.order_many(valid))
-    assert int(reloaded.optimizer.iterations.numpy()) == 15 * 10
+    assert int(reloaded.optimizer.iterations.numpy()) == 15 * len(train) / model.default_batch_size
     assert not tgcm_tf.load(tmp_path / "untrained.keras").optimizer.built

@@ -32,7 +32,7 @@ def test_each_network_shows_what_it_has(model):
     rereads = model.name in ("conditional_add", "conditional_cat", "conditional_only")
     assert bool(step.conditional_attention) == ("Conditional module" in text) == rereads
     assert bool(step.gates) == ("Gate " in text) == (model.name == "conditional_add")
-    assert bool(step.topics) == ("Topics" in text) == (model.name == "tgcm")
+    assert bool(explanation.topics) == ("Topics" in text) == (model.name == "tgcm")
 
 
 def test_markup_stays_text_in_a_page_that_needs_no_other_file(model, tmp_path):

@@ -81,8 +81,8 @@ class Bert(keras.layers.Layer):
         self.norm = keras.layers.LayerNormalization(epsilon=_EPSILON, name="embedding_norm")
         self.dropout = keras.layers.Dropout(dropout)
         self.blocks = [_Block(width, heads, hidden, dropout, name=f"block_{i}") for i in range(depth)]
-        # The setter reaches the blocks, which the constructor's argument does not.
-        self.trainable = kwargs.get("trainable", True)
+        for layer in (self.norm, *self.blocks):  # Keras passes `trainable=False` in a config to no sub-layer
+            layer.trainable = self.trainable
 
     def build(self, token_ids_shape: Any = None) -> None:
         def table(name: str, rows: int, trainable: bool = True) -> keras.Variable:

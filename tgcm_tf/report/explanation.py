@@ -88,10 +88,8 @@ def explain(model: OrderingModel, sentences: list[str], order: list[int], seen: 
     for position, pick in enumerate(order):
         ids = seen["token_ids"][pick]
         tokens = model.preprocessor.token_names(ids[ids != PADDING_ID].tolist())
-        encoder, conditional = [
-            seen[name][pick, :, : len(tokens)].tolist() if name in seen else []
-            for name in ("encoder_attention", "conditional_attention")
-        ]
+        encoder = _heads(seen.get("encoder_attention"), pick, len(tokens))
+        conditional = _heads(seen.get("conditional_attention"), pick, len(tokens))
         gates = seen["gates"][position].tolist() if "gates" in seen else []
         topics = _strongest(seen["topics"][pick], model.topic_names) if "topics" in seen else []
         steps.append(Step(pick, seen["probabilities"][position].tolist(), tokens, encoder, conditional, gates, topics))
@@ -99,7 +97,11 @@ def explain(model: OrderingModel, sentences: list[str], order: list[int], seen: 
     return Explanation(model.name, sentences, float(seen["log_prob"]), steps, topics)
 
 
+def _heads(weights: np.ndarray | None, sentence: int, tokens: int) -> list[list[float]]:
+    return [] if weights is None else weights[sentence, :, :tokens].tolist()
+
+
 def _strongest(shares: np.ndarray, words: Callable[[int], list[str]]) -> list[Topic]:
-    """A text with no word that the LDA knows has even shares, and so no topics."""
+    """Those above an even share. A text with no word that the LDA knows has none."""
     numbers = np.argsort(-shares, kind="stable")[:_MOST_TOPICS].tolist()
-    return [Topic(n, float(shares[n]), words(n)) for n in numbers if shares[n] * len(shares) > 1.01]
+    return [Topic(n, float(shares[n]), words(n)) for n in numbers if shares[n] * len(shares) > 1.0001]
