@@ -30,7 +30,8 @@ setup(
         "gensim>=4.4,<5",
         "nltk>=3.9,<4",
         "numpy>=2,<3",
+        "scipy>=1.13",
     ],
-    extras_require={"dev": ["hypothesis", "mypy", "pytest", "pytest-xdist", "ruff", "scipy", "tokenizers>=1"]},
+    extras_require={"dev": ["hypothesis", "mypy", "pytest", "pytest-xdist", "ruff", "tokenizers>=1"]},
     entry_points={"console_scripts": ["tgcm = tgcm_tf.cli:main"]},
 )

@@ -13,8 +13,10 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session", params=toy.NETWORKS)
 def model(request):
-    """Each network, untrained. Tests must leave it as it is."""
-    return toy.NETWORKS[request.param](toy.corpus(60))
+    """Each network, untrained, at a temperature that shows where it is forgotten. Tests must leave it as it is."""
+    model = toy.NETWORKS[request.param](toy.corpus(60))
+    model.temperature.assign(0.7)
+    return model
 
 
 @pytest.fixture(scope="session")

@@ -46,8 +46,43 @@ def test_order_as_json_keeps_ids_and_answers_up_to_a_bad_line(run, tmp_path, wri
     rows = [json.loads(line) for line in out.splitlines()]
     assert [row["id"] for row in rows] == [f"p{number}" for number in range(12)]
     assert rows[3]["sentences"] == [TEST[3][index] for index in rows[3]["order"]]
-    assert set(rows[0]) == {"id", "order", "sentences", "probability", "log_prob"}
+    assert set(rows[0]) == {"id", "order", "sentences", "probability", "log_prob", "alternatives"}
     assert err == f"tgcm: error: {path}, line 13: sentence 2 is blank.\n"
+
+
+def test_order_with_alternatives_and_pins(run, tmp_path, capsys):
+    source = tmp_path / "in.txt"
+    source.write_text(SHUFFLED)
+    assert main(["order", str(source), "--model", run, "--top", "2"]) == 0
+    lines = capsys.readouterr().out.split("\n\n")[0].splitlines()
+    assert [line[:16] for line in lines[::3]] == ["# 1: probability", "# 2: probability"]
+    assert (lines[1:3], lines[4:]) == (ORDERED.splitlines()[:2], SHUFFLED.splitlines()[:2])
+
+    source.write_text(SHUFFLED + "\nAlone.\n")
+    assert main(["order", str(source), "--model", run, "--format", "lines", "--first", "0", "--last", "1"]) == 2
+    out, err = capsys.readouterr()
+    assert out == SHUFFLED
+    assert f"{source}, line 7: last must be a sentence's index" in err
+
+
+def test_score_marks_the_weakest_step(run, tmp_path, write_jsonl, capsys):
+    good = ["First the deck wind.", "Next the rope.", "Later the mast.", "Finally the rope mast."]
+    path = write_jsonl(tmp_path / "in.jsonl", [good, [good[index] for index in (0, 3, 1, 2)]])
+    assert main(["score", path, "--model", run, "--json"]) == 0
+    right, wrong = map(json.loads, capsys.readouterr().out.splitlines())
+    assert right["coherence"] > 0.5 > wrong["coherence"]
+    assert (wrong["id"], wrong["weakest"]) == ("p1", 1)
+    assert main(["score", path, "--model", run]) == 0
+    assert f"{wrong['steps'][1]:.3f} * {good[3]}" in capsys.readouterr().out.splitlines()
+
+
+def test_insert_places_the_sentence_in_each_paragraph(run, tmp_path, capsys):
+    source, new = tmp_path / "in.txt", "Afterwards the rope."
+    source.write_text(ORDERED)
+    assert main(["insert", new, str(source), "--model", run]) == 0
+    assert capsys.readouterr().out == ORDERED.replace("Finally", f"{new}\nFinally") + f"{new}\n"
+    assert main(["insert", new, "--model", run, "--json", str(source)]) == 0
+    assert [json.loads(line)["position"] for line in capsys.readouterr().out.splitlines()] == [1, 2]
 
 
 def test_evaluate_with_intervals_and_against_other_predictions(run, tmp_path, write_jsonl, capsys):

@@ -40,8 +40,20 @@ def logits(model, paragraphs, orders, stepwise=False):
     return traced(model)[stepwise]([as_text(sentences) for sentences in paragraphs], pad_orders(orders)).numpy()
 
 
-def log_probs(model, sentences, orders):
-    return order_log_prob(pad_orders(orders), logits(model, [sentences] * len(orders), orders)).numpy()
+def log_probs(model, sentences, orders, calibrated=True):
+    scores = logits(model, [sentences] * len(orders), orders)
+    return order_log_prob(pad_orders(orders), scores / (model.temperature.numpy() if calibrated else 1)).numpy()
+
+
+def probabilities(model, sentences, order):
+    return tf.nn.softmax(logits(model, [sentences], [order])[0] / model.temperature.numpy()).numpy()
+
+
+def assert_the_best_of(every, result, top):
+    found = [result, *result.alternatives]
+    assert len({tuple(each.order) for each in found}) == len(found)
+    assert_allclose([each.log_prob for each in found], sorted(every.values(), reverse=True)[:top], atol=1e-4)
+    assert_allclose([each.log_prob for each in found], [every[tuple(each.order)] for each in found], atol=1e-4)
 
 
 @pytest.mark.filterwarnings("ignore:The model reads only")
@@ -77,12 +89,50 @@ def test_step_by_step_decoding_gives_the_teacher_forced_logits(model, paragraphs
 
 @given(st.lists(st.lists(SENTENCES, min_size=1, max_size=5), min_size=1, max_size=2))
 def test_a_wide_beam_equals_brute_force(model, paragraphs):
-    for sentences, result in zip(paragraphs, model.order_many(paragraphs, beam=120), strict=True):
+    for sentences, result in zip(paragraphs, model.order_many(paragraphs, beam=120, top=7), strict=True):
         orders = list(itertools.permutations(range(len(sentences))))
         every = log_probs(model, sentences, orders)
         assert np.exp(every).sum() == pytest.approx(1, abs=1e-4)
-        assert result.log_prob == pytest.approx(every.max(), abs=1e-4)
-        assert every[orders.index(tuple(result.order))] == pytest.approx(every.max(), abs=1e-4)
+        assert_the_best_of(dict(zip(orders, every, strict=True)), result, top=7)
+
+
+@given(st.lists(SENTENCES, min_size=1, max_size=5), st.data())
+def test_pins_give_the_best_orders_that_keep_them(model, sentences, data):
+    ends = data.draw(st.permutations(range(len(sentences))))
+    first, last = (data.draw(st.sampled_from([None, ends[place]])) for place in (0, -1))
+    orders = [o for o in itertools.permutations(ends) if first in (None, o[0]) and last in (None, o[-1])]
+    result = model.order(sentences, beam=120, top=3, first=first, last=last)
+    assert_the_best_of(dict(zip(orders, log_probs(model, sentences, orders), strict=True)), result, top=3)
+    assert tuple(model.order(sentences, beam=1, first=first, last=last).order) in orders
+
+
+@given(st.lists(PARAGRAPHS, min_size=1, max_size=3))
+def test_a_score_has_each_steps_probability_in_the_order_given(model, paragraphs):
+    for sentences, score in zip(paragraphs, model.score_many(paragraphs), strict=True):
+        steps = np.diag(probabilities(model, sentences, range(len(sentences))))
+        assert_allclose(score.steps, steps, atol=1e-4)
+        assert score.log_prob == pytest.approx(np.log(steps).sum(), abs=1e-3)
+
+
+@given(PARAGRAPHS, SENTENCES)
+def test_insertion_weighs_the_paragraphs_that_each_slot_would_make(model, into, sentence):
+    made = [[*into[:slot], sentence, *into[slot:]] for slot in range(len(into) + 1)]
+    chances = np.array([score.probability for score in model.score_many(made)])
+    result = model.insert(sentence, into=into)
+    assert_allclose(result.probabilities, chances / chances.sum(), atol=1e-4)
+    assert result.position == np.argmax(result.probabilities)
+    assert result.sentences == made[result.position]
+
+
+def test_running_op_by_op_gives_the_graphs_answers(model, monkeypatch):
+    def answers():
+        result = model.order(sentences, last=1)
+        return [*result.order, result.log_prob, *model.insert("Later the salt.", sentences).probabilities]
+
+    sentences = ["Next the rope.", "First the oven spoon.", "Finally the rose."]
+    expected = answers()
+    monkeypatch.setattr(model, "run_eagerly", True)
+    assert answers() == pytest.approx(expected, abs=1e-4)
 
 
 @given(PARAGRAPHS)
@@ -106,7 +156,7 @@ def test_an_untrained_model_scores_near_zero(model):
 
 def test_the_evaluation_loss_is_that_of_the_authors_order(model):
     paragraphs = toy.corpus(6, seed=3)
-    expected = -np.mean([log_probs(model, sentences, [range(len(sentences))]) for sentences in paragraphs])
+    expected = -np.mean([log_probs(model, each, [range(len(each))], calibrated=False) for each in paragraphs])
     assert model.evaluate([*paragraphs, ["Left out."]])[0] == pytest.approx(expected, abs=1e-4)
 
 
@@ -119,7 +169,7 @@ def test_an_explanation_has_the_models_own_order_and_probabilities(model, senten
     result, explanation = model.order(sentences), model.explain(sentences)
     assert explanation.order == result.order
     assert explanation.log_prob == pytest.approx(result.log_prob, abs=1e-4)
-    expected = tf.nn.softmax(logits(model, [sentences], [result.order])[0])
+    expected = probabilities(model, sentences, result.order)
     assert_allclose([step.probabilities for step in explanation.steps], expected, atol=1e-4)
     for step in explanation.steps:
         heads = np.array(step.encoder_attention + step.conditional_attention)
@@ -149,6 +199,7 @@ def test_a_tiny_model_learns_a_toy_corpus_and_reloads(network, tmp_path):
     history = model.fit(train, validation_data=valid, epochs=15, validation_freq=5, verbose=0).history
     scores = model.evaluate(valid, return_dict=True)
     assert scores["tau"] > 0.95
+    assert model.temperature.numpy() == pytest.approx(model.assess(valid).best_temperature(), abs=1e-4)
     kept = -1 if isinstance(model, tgcm_tf.TGCM) else np.argmax(history["val_tau"])  # the last epoch, or the best
     assert {name: history[f"val_{name}"][kept] for name in scores} == pytest.approx(scores)
 

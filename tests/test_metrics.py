@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from scipy.stats import kendalltau
 
 from tgcm_tf import InputError, metrics
+from tgcm_tf.metrics.calibration import TrueOrderLoss
 
 
 def scores(true, predicted):
@@ -64,3 +65,23 @@ def test_pairing_finds_a_steady_gain_that_separate_intervals_hide():
     assert metrics.summarize(better, minus=worse)["intervals"]["tau"] == pytest.approx([0.01, 0.01])
     with pytest.raises(InputError, match="same paragraphs"):
         metrics.summarize(better, minus={"tau": metrics.Tally(values[:5], np.ones(5))})
+
+
+def test_the_loss_of_a_true_order_leaves_out_what_is_placed():
+    logits = np.log([[2, 1, 1], [99, 1, 3], [99, 99, 1]])
+    assert TrueOrderLoss([logits, logits[:2, :2]])() == pytest.approx(-np.log(2 / 4 * 1 / 4 * 2 / 3))
+    assert TrueOrderLoss([logits])(0.5) == pytest.approx(-np.log(4 / 6 * 1 / 10))
+
+
+def test_the_best_temperature_makes_a_probability_the_share_right():
+    right, wrong = np.log([[81, 1], [1, 1]]), np.log([[1, 81], [1, 1]])
+    # Odds of 81 to 1 come true three times in four, and 81 ** (1 / 4) is 3.
+    assert TrueOrderLoss([right] * 3000 + [wrong] * 1000).best_temperature() == pytest.approx(4, abs=0.05)
+    assert 0.8 < TrueOrderLoss([right] * 3).best_temperature() < 1
+
+
+def test_calibration_error_cancels_inside_a_bin_only():
+    assert metrics.calibration_error([0.5, 0.5], [1, 0]) == 0
+    assert metrics.calibration_error([0.0, 1.0], [1, 0]) == 1
+    with pytest.raises(InputError, match="as many outcomes"):
+        metrics.calibration_error([0.5], [1, 0])

@@ -81,10 +81,44 @@ def test_bad_paragraphs_are_refused(small, sentences, message):
 def test_bad_arguments_are_refused(small):
     with pytest.raises(InputError, match="beam must be"):
         small.order(["Fine."], beam=0)
+    with pytest.raises(InputError, match="top must be"):
+        small.order(["Fine."], top=0)
+    for pin in (2, -1, True, "0", 0.0):
+        with pytest.raises(InputError, match="last must be a sentence's index, from 0 to 1"):
+            small.order(["Rope.", "Salt."], last=pin)
+    with pytest.raises(InputError, match="paragraph 2: first and last are both 0"):
+        list(small.order_many([["Alone."], ["Rope.", "Salt."]], first=0, last=0))
+    with pytest.raises(InputError, match="sentence to insert is list"):
+        small.insert(["Rope."], into=["Salt."])
+    with pytest.raises(InputError, match="with the new sentence: more than 100"):
+        small.insert("Rope.", into=["Salt."] * 100)
+    with pytest.raises(InputError, match="got one string"):
+        small.score("Rope. Salt.")
     with pytest.raises(InputError, match="read_paragraphs"):
         small.fit("train.jsonl")
     with pytest.raises(InputError, match="no paragraph of two"):
         small.evaluate([["Alone."]])
+
+
+def test_top_widens_the_beam_and_stops_at_the_number_of_orders(small):
+    result = small.order(["Rope.", "Salt.", "Rose."], beam=1, top=50)
+    assert len(result.alternatives) == 5
+    assert sum(each.probability for each in [result, *result.alternatives]) == pytest.approx(1, abs=1e-5)
+
+
+def test_a_single_sentence_is_wholly_coherent(small):
+    assert small.score(["Alone."]) == tgcm_tf.Score(["Alone."], [1.0], 0.0, 1.0, None)
+
+
+def test_calibrating_tempers_a_model_that_is_sure_and_wrong():
+    model = fresh()
+    model.set_weights([weight * 3 if weight.ndim else weight for weight in model.get_weights()])
+    paragraphs = toy.corpus(200, seed=6)
+    before = model.assess(paragraphs, beam=1)
+    assert model.calibrate(paragraphs) > 2
+    after = model.assess(paragraphs, beam=1)
+    assert (after.orders, after.loss) == (before.orders, before.loss)
+    assert after.calibration_error() < before.calibration_error() / 2
 
 
 def test_each_epoch_has_every_paragraph_once_in_a_new_shuffle(small):

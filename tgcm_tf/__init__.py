@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from tgcm_tf.corpus import read_paragraphs, split_sentences
     from tgcm_tf.errors import InputError, ModelError, TgcmError, TgcmWarning
     from tgcm_tf.models import TGCM, ConditionalPointer, load
-    from tgcm_tf.results import Ordering
+    from tgcm_tf.results import Insertion, Ordering, Score
 
 __version__ = "0.1.0"
 
@@ -20,8 +20,10 @@ __all__ = [
     "TGCM",
     "ConditionalPointer",
     "InputError",
+    "Insertion",
     "ModelError",
     "Ordering",
+    "Score",
     "TgcmError",
     "TgcmWarning",
     "layers",
@@ -42,6 +44,8 @@ _HOMES = {
     "read_paragraphs": "corpus",
     "split_sentences": "corpus",
     "Ordering": "results",
+    "Score": "results",
+    "Insertion": "results",
     "InputError": "errors",
     "ModelError": "errors",
     "TgcmError": "errors",

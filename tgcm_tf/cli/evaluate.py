@@ -7,15 +7,14 @@ from typing import Any
 
 from tgcm_tf.cli import options
 from tgcm_tf.corpus import read_records
-from tgcm_tf.corpus.lines import STANDARD_INPUT, source_name
+from tgcm_tf.corpus.lines import source_name
 from tgcm_tf.corpus.predictions import read_predictions, write_predictions
 from tgcm_tf.errors import InputError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", nargs="?", default=STANDARD_INPUT, help="default: standard input")
+    options.add_input(parser)
     options.add_model(parser)
-    options.add_format(parser)
     options.add_beam(parser)
     parser.add_argument(
         "--seed", metavar="S", type=options.whole_number(0), default=0, help="for shuffles and intervals"
@@ -40,6 +39,7 @@ def run(args: argparse.Namespace) -> None:
     tallies = evaluation.tallies()
     report = {"paragraphs": len(records), "left_out": len(everything) - len(records), "beam": args.beam}
     report |= summarize(tallies, seed=args.seed)
+    report["calibration_error"] = evaluation.calibration_error()
     if other:
         report["difference"] = summarize(tallies, minus=tally(paragraphs, other), seed=args.seed)
     print(json.dumps(report) if args.json else _table(report))
@@ -57,4 +57,4 @@ def _table(report: dict[str, Any]) -> str:
     for name in report["intervals"]:
         difference = f"   difference {cell(report['difference'], name, '+')}" if "difference" in report else ""
         lines.append(f"{name:<15}{cell(report, name, ' ')}{difference}")
-    return "\n".join(lines)
+    return "\n".join([*lines, f"The expected calibration error of probability is {report['calibration_error']:.3f}."])

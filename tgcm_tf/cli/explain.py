@@ -5,16 +5,14 @@ from pathlib import Path
 
 from tgcm_tf.cli import options
 from tgcm_tf.corpus import read_records
-from tgcm_tf.corpus.lines import STANDARD_INPUT
 from tgcm_tf.errors import InputError
 from tgcm_tf.files import write_text
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", nargs="?", default=STANDARD_INPUT, help="default: standard input")
+    options.add_input(parser)
     parser.add_argument("--out", metavar="PAGE", type=Path, required=True, help="the HTML file to write")
     options.add_model(parser)
-    options.add_format(parser)
     options.add_beam(parser)
     parser.add_argument("--as-given", action="store_true", help="explain the order of the input, not the model's own")
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from tgcm_tf.cli.console import import_tensorflow_quietly
 from tgcm_tf.corpus import FORMATS
+from tgcm_tf.corpus.lines import STANDARD_INPUT
 from tgcm_tf.errors import ModelError
 from tgcm_tf.results import DEFAULT_BEAM
 
@@ -31,6 +32,15 @@ def add_model(parser: argparse.ArgumentParser) -> None:
 
 def add_format(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--format", choices=FORMATS, help="the layout of the input (default: told from the file)")
+
+
+def add_input(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", nargs="?", default=STANDARD_INPUT, help="default: standard input")
+    add_format(parser)
+
+
+def add_json(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print an object a paragraph")
 
 
 def add_beam(parser: argparse.ArgumentParser) -> None:

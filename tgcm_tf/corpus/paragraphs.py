@@ -26,6 +26,18 @@ def _is_list_like(value: object) -> bool:
     return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping | Set)
 
 
+def check_sentence(sentence: Any, what: str) -> int:
+    """Returns its size in bytes, or raises an `InputError` that starts with `what`."""
+    if not isinstance(sentence, str):
+        raise InputError(f"{what} is {type(sentence).__name__}, not a string.")
+    if not sentence.strip():
+        raise InputError(f"{what} is blank.")
+    try:
+        return len(sentence.encode())
+    except UnicodeEncodeError:
+        raise InputError(f"{what} is not valid Unicode (a lone surrogate).") from None
+
+
 def check_paragraph(sentences: Any, where: str = "the paragraph") -> list[str]:
     """Returns the sentences as a list, or raises an `InputError` that starts with `where`."""
     if isinstance(sentences, str):
@@ -41,14 +53,7 @@ def check_paragraph(sentences: Any, where: str = "the paragraph") -> list[str]:
         raise InputError(f"{where}: more than {MAX_SENTENCES} sentences. Split it into paragraphs.")
     size = len(listed) - 1  # the line breaks that join them
     for number, sentence in enumerate(listed, 1):
-        if not isinstance(sentence, str):
-            raise InputError(f"{where}: sentence {number} is {type(sentence).__name__}, not a string.")
-        if not sentence.strip():
-            raise InputError(f"{where}: sentence {number} is blank.")
-        try:
-            size += len(sentence.encode())
-        except UnicodeEncodeError:
-            raise InputError(f"{where}: sentence {number} is not valid Unicode (a lone surrogate).") from None
+        size += check_sentence(sentence, f"{where}: sentence {number}")
     if size > MAX_BYTES:
         raise too_large(where)
     return listed
@@ -60,6 +65,21 @@ def check_order(order: Any, count: int) -> list[int]:
     if not all(isinstance(index, Integral) for index in listed) or sorted(listed) != list(range(count)):
         raise InputError(f"order must list each index from 0 to {count - 1} once, not {order!r}.")
     return [int(index) for index in listed]
+
+
+def check_pins(first: Any, last: Any, count: int, where: str = "the paragraph") -> None:
+    """Refuses pins that no order of `count` sentences can keep. None is free."""
+    for name, pin in (("first", first), ("last", last)):
+        if pin is not None and (isinstance(pin, bool) or not isinstance(pin, Integral) or not 0 <= int(pin) < count):
+            raise InputError(f"{where}: {name} must be a sentence's index, from 0 to {count - 1}, not {pin!r}.")
+    if count > 1 and first is not None and first == last:
+        raise InputError(f"{where}: first and last are both {first}. Pin two different sentences.")
+
+
+def check_insertion(sentence: Any, into: Any, where: str = "the paragraph") -> list[str]:
+    """Returns the paragraph with the sentence at its end, or refuses either, or the two together."""
+    check_sentence(sentence, "The sentence to insert")
+    return check_paragraph([*check_paragraph(into, where), sentence], f"{where}, with the new sentence")
 
 
 def too_large(where: str) -> InputError:

@@ -1,6 +1,6 @@
 """Search over orders, written once against the interface that every network offers."""
 
 from tgcm_tf.decoding.interface import Decoder, Memory, State
-from tgcm_tf.decoding.search import follow, search
+from tgcm_tf.decoding.search import Pins, follow, follow_each, search
 
-__all__ = ["Decoder", "Memory", "State", "follow", "search"]
+__all__ = ["Decoder", "Memory", "Pins", "State", "follow", "follow_each", "search"]

@@ -13,6 +13,8 @@ State = Any
 class Decoder(Protocol):
     """Encodes a paragraph once, then answers "given what is placed, score the candidates"."""
 
+    temperature: Any  # a scalar that divides the scores before they become probabilities
+
     def encode(self, features: dict[str, tf.Tensor]) -> Memory:
         """Does all the work that does not depend on the order."""
 

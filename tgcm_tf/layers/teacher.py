@@ -9,13 +9,13 @@ from tgcm_tf.layers.masking import mask_scores
 
 
 def placed_before(order: tf.Tensor) -> tf.Tensor:
-    """`bool[batch, steps, n]`: whether an order, padded with -1, has placed each sentence before each step."""
-    return tf.cumsum(tf.one_hot(order, tf.shape(order)[1]), axis=1, exclusive=True) > 0
+    """`bool[..., steps, n]`: whether an order, padded with -1, has placed each sentence before each step."""
+    return tf.cumsum(tf.one_hot(order, tf.shape(order)[-1]), axis=-2, exclusive=True) > 0
 
 
 def previous_picks(order: tf.Tensor) -> tf.Tensor:
-    """`int32[batch, steps]`: the sentence placed just before each step, or -1 at the first."""
-    return tf.pad(order[:, :-1], [[0, 0], [1, 0]], constant_values=-1)
+    """`int32[..., steps]`: the sentence placed just before each step, or -1 at the first."""
+    return tf.concat([tf.zeros_like(order[..., :1]) - 1, order[..., :-1]], axis=-1)
 
 
 def mask_placed(scores: tf.Tensor, placed: tf.Tensor, sentence_mask: tf.Tensor) -> tf.Tensor:

@@ -1,5 +1,6 @@
-"""Measures of a predicted order, as Keras metrics, and their bootstrap intervals."""
+"""Measures of a predicted order, as Keras metrics, their bootstrap intervals, and calibration."""
 
+from tgcm_tf.metrics.calibration import calibration_error
 from tgcm_tf.metrics.intervals import Tally, estimate, interval, summarize, tally
 from tgcm_tf.metrics.order import (
     AdjacentPairs,
@@ -23,6 +24,7 @@ __all__ = [
     "PositionAccuracy",
     "TailAccuracy",
     "Tally",
+    "calibration_error",
     "estimate",
     "interval",
     "standard_metrics",

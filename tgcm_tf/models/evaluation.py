@@ -1,12 +1,13 @@
 """The evaluation protocol: shuffle with a seed, decode, score."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from tgcm_tf.errors import check_whole_number
-from tgcm_tf.metrics import OrderMetric, Tally, estimate, standard_metrics, tally
+from tgcm_tf.metrics import OrderMetric, PerfectMatchRatio, Tally, calibration_error, estimate, standard_metrics, tally
+from tgcm_tf.metrics.calibration import TrueOrderLoss
 from tgcm_tf.models.inference import Inference
 
 
@@ -17,12 +18,28 @@ class Evaluation:
     Attributes:
         paragraphs: Sentences in the author's order.
         orders: For each paragraph, the author's index of the sentence that the model placed at each position.
-        loss: The mean negative log-probability of the author's order, without any L2 term.
+        probabilities: What the model gave each of those orders.
+        logits: For each paragraph, the uncalibrated `float[steps, n]` along the author's order.
     """
 
     paragraphs: list[list[str]]
     orders: list[list[int]]
-    loss: float
+    probabilities: list[float]
+    logits: list[np.ndarray] = field(repr=False, compare=False)
+
+    @property
+    def loss(self) -> float:
+        """The mean negative log-probability of the author's order, before calibration and with no further terms."""
+        return TrueOrderLoss(self.logits)() / len(self.logits)
+
+    def best_temperature(self) -> float:
+        """The temperature that calibrates the model on these paragraphs."""
+        return TrueOrderLoss(self.logits).best_temperature()
+
+    def calibration_error(self) -> float:
+        """The expected calibration error of `probabilities`, as chances that a whole order is right."""
+        (right,) = tally(self.paragraphs, self.orders, [PerfectMatchRatio()]).values()
+        return calibration_error(self.probabilities, right.values.tolist())
 
     def tallies(self, extra: Iterable[OrderMetric] = ()) -> dict[str, Tally]:
         """The standard metrics, and any others, paragraph by paragraph."""
@@ -43,11 +60,14 @@ def run_evaluation(
     inference: Inference, paragraphs: list[list[str]], beam: int, batch_size: int, seed: int
 ) -> Evaluation:
     """Decodes shuffled copies, so that no model can profit from the order in which sentences arrive."""
+    check_whole_number("beam", beam)
     check_whole_number("seed", seed, least=0)
     random = np.random.default_rng(seed)
     shuffled, targets = zip(*(_shuffle(sentences, random) for sentences in paragraphs), strict=True)
-    rows = inference.run(shuffled, beam, batch_size, targets)
-    orders = [
-        np.argsort(target)[row["order"][: len(target)]].tolist() for row, target in zip(rows, targets, strict=True)
-    ]
-    return Evaluation(paragraphs, orders, -float(np.mean([row["target_log_prob"] for row in rows])))
+    orders, probabilities, logits = [], [], []
+    for row, target in zip(inference.judge(shuffled, beam, batch_size, targets), targets, strict=True):
+        n = len(target)
+        orders.append(np.argsort(target)[row["orders"][0, :n]].tolist())
+        probabilities.append(float(np.exp(row["log_probs"][0])))
+        logits.append(row["logits"][:n, :n])
+    return Evaluation(paragraphs, orders, probabilities, logits)

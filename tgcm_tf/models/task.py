@@ -1,36 +1,28 @@
-"""The task that every network shares: fit, evaluate, order, save and export."""
+"""The task that every network shares: fit, evaluate, calibrate, save and export."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import keras
 import numpy as np
-import tensorflow as tf
 
-from tgcm_tf.corpus.paragraphs import check_order, check_paragraph
-from tgcm_tf.decoding import Memory, State
 from tgcm_tf.errors import InputError, check_format_version, check_whole_number
 from tgcm_tf.files import StrPath
 from tgcm_tf.metrics import OrderMetric
 from tgcm_tf.models.evaluation import Evaluation, run_evaluation
-from tgcm_tf.models.inference import Inference
-from tgcm_tf.results import DEFAULT_BEAM, Ordering
-from tgcm_tf.text.preprocessor import Features, Preprocessor
+from tgcm_tf.models.orderer import Orderer
+from tgcm_tf.results import DEFAULT_BEAM
+from tgcm_tf.text.preprocessor import Preprocessor
 from tgcm_tf.training import PointerLoss, Scheduled, Validation, read_examples, training_batches
-from tgcm_tf.training.examples import iterate_paragraphs, pad_orders, split_examples
+from tgcm_tf.training.examples import split_examples
 from tgcm_tf.training.validation import evaluate_with_callbacks
 
-if TYPE_CHECKING:
-    from tgcm_tf.report import Explanation
-
 FORMAT_VERSION = 1
-_INFERENCE_BATCH = 64
 
 
-class OrderingModel(keras.Model):
+class OrderingModel(Orderer):
     """A `keras.Model` that takes paragraphs, as lists of sentences, wherever Keras takes arrays.
 
     A network subclasses it. It passes a functional graph from the preprocessor's tensors and an `order` to
@@ -40,67 +32,12 @@ class OrderingModel(keras.Model):
     default_batch_size = 16
 
     def __init__(self, preprocessor: Preprocessor, inputs: Any, outputs: Any, **kwargs: Any) -> None:
-        super().__init__(inputs=inputs, outputs=outputs, **kwargs)
-        self.preprocessor = preprocessor
+        super().__init__(preprocessor, inputs, outputs, **kwargs)
         self.compile()
-
-    # What a network supplies. `tgcm_tf.decoding.Decoder` describes the first three.
-
-    def encode(self, features: Features) -> Memory:
-        raise NotImplementedError
-
-    def initial_state(self, memory: Memory) -> State:
-        raise NotImplementedError
-
-    def decode_step(
-        self, memory: Memory, state: State, previous: tf.Tensor, placed: tf.Tensor
-    ) -> tuple[tf.Tensor, State]:
-        raise NotImplementedError
-
-    def inspect(self, features: Features, memory: Memory, order: tf.Tensor) -> dict[str, tf.Tensor]:
-        """What `explain` shows besides probabilities, along `order`. A network gives those of these that it has.
-
-        `encoder_attention` and `conditional_attention` are `float[batch, n, heads, tokens]`, the second at the
-        step that places each sentence. `gates` is `float[batch, steps, n]`. `topics`, `float[batch, n, topics]`,
-        comes with `paragraph_topics`, `float[batch, topics]`, and a method `topic_names`.
-        """
-        return {}
 
     def default_optimizer(self) -> keras.optimizers.Optimizer:
         """A new optimizer on the network's own schedule."""
         raise NotImplementedError
-
-    # Ordering
-
-    def order(self, sentences: Sequence[str], *, beam: int = DEFAULT_BEAM) -> Ordering:
-        """Puts one paragraph's sentences in order. A `beam` of 1 is greedy."""
-        return next(self.order_many([check_paragraph(sentences)], beam=beam))
-
-    def order_many(
-        self, paragraphs: Iterable[Sequence[str]], *, beam: int = DEFAULT_BEAM, batch_size: int | None = None
-    ) -> Iterator[Ordering]:
-        """Orders any iterable of paragraphs lazily, batched by length, with results in the caller's order."""
-        return self._inference.order(iterate_paragraphs(paragraphs), *_search_sizes(beam, batch_size))
-
-    def predict(
-        self, x: Any, batch_size: int | None = None, verbose: Any = "auto", *, beam: int = DEFAULT_BEAM
-    ) -> np.ndarray:
-        """The paragraphs' orders as `int32[paragraphs, n]`, padded with -1. It prints nothing."""
-        return pad_orders([result.order for result in self.order_many(x, beam=beam, batch_size=batch_size)])
-
-    def explain(
-        self, sentences: Sequence[str], *, order: Iterable[int] | None = None, beam: int = DEFAULT_BEAM
-    ) -> "Explanation":
-        """What the model sees and chooses at each step of its own order, or of the `order` given."""
-        from tgcm_tf.report import explain
-
-        sentences = check_paragraph(sentences)
-        order = self.order(sentences, beam=beam).order if order is None else check_order(order, len(sentences))
-        return explain(self, sentences, order, self._inference.inspect(sentences, order))
-
-    @cached_property
-    def _inference(self) -> Inference:
-        return Inference(self)
 
     # Training and evaluation
 
@@ -156,7 +93,7 @@ class OrderingModel(keras.Model):
         Args:
             x: An iterable of paragraphs, or a finite `tf.data.Dataset` of them.
             validation_data: The same. It is shuffled and decoded after each epoch, which logs `val_tau`,
-                `val_pmr`, `val_accuracy` and the other scores of `evaluate`.
+                `val_pmr`, `val_accuracy` and the other scores of `evaluate`, and calibrates the model.
             validation_beam: The beam for that decoding.
             seed: Fixes the batches. By default it comes from `keras.utils.set_random_seed`.
             initial_step: How many batches of `initial_epoch` are done, when resuming inside it. Callbacks
@@ -176,7 +113,7 @@ class OrderingModel(keras.Model):
         if valid:
             check_whole_number("validation_beam", validation_beam)
             due = range(0, epochs + 1, validation_freq) if isinstance(validation_freq, int) else validation_freq
-            validation = Validation(lambda: self._scores(self.assess(valid, beam=validation_beam)), callbacks, due)
+            validation = Validation(lambda: self._validate(valid, validation_beam), callbacks, due)
             callbacks = [validation, *callbacks]
         seed = int(np.random.randint(2**31)) if seed is None else seed
 
@@ -224,9 +161,24 @@ class OrderingModel(keras.Model):
 
     def assess(self, x: Any, *, beam: int = DEFAULT_BEAM, seed: int = 0, batch_size: int | None = None) -> Evaluation:
         """What `evaluate` does, with each paragraph's answer kept, for intervals and error analysis."""
-        return run_evaluation(
-            self._inference, read_examples(x, "evaluation data"), *_search_sizes(beam, batch_size), seed
-        )
+        paragraphs = read_examples(x, "evaluation data")
+        return run_evaluation(self._inference, paragraphs, beam, self._batch_size(batch_size), seed)
+
+    def calibrate(self, x: Any) -> float:
+        """Fits `temperature` to paragraphs that the model was not trained on, and returns it."""
+        self._calibrate(x)
+        return float(self.temperature.numpy())
+
+    def _calibrate(self, x: Any) -> Evaluation:
+        """Returns the greedy evaluation that it rests on, whose orders and loss no temperature changes."""
+        greedy = self.assess(x, beam=1)
+        if math.isfinite(greedy.loss):
+            self.temperature.assign(greedy.best_temperature())
+        return greedy
+
+    def _validate(self, valid: list[list[str]], beam: int) -> dict[str, float]:
+        greedy = self._calibrate(valid)
+        return self._scores(greedy if beam == 1 else self.assess(valid, beam=beam))
 
     def _scores(self, evaluation: Evaluation) -> dict[str, float]:
         return evaluation.scores(self._extra_metrics())
@@ -260,10 +212,3 @@ class OrderingModel(keras.Model):
         self.compile(**config)
         if built:
             self.optimizer.build(self.trainable_variables)
-
-
-def _search_sizes(beam: int, batch_size: int | None) -> tuple[int, int]:
-    batch_size = _INFERENCE_BATCH if batch_size is None else batch_size
-    check_whole_number("beam", beam)
-    check_whole_number("batch_size", batch_size)
-    return beam, batch_size

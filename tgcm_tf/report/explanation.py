@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tgcm_tf.files import StrPath, write_text
-from tgcm_tf.models import OrderingModel
+from tgcm_tf.models.orderer import Orderer
 from tgcm_tf.report.page import render_fragment, render_page
 from tgcm_tf.text.preprocessor import PADDING_ID
 
@@ -82,8 +82,8 @@ class Explanation:
         return render_fragment([self])
 
 
-def explain(model: OrderingModel, sentences: list[str], order: list[int], seen: dict[str, Any]) -> Explanation:
-    """Puts names to `seen`, one paragraph's arrays from `OrderingModel.inspect` with those of `inspect_text`."""
+def explain(model: Orderer, sentences: list[str], order: list[int], seen: dict[str, Any]) -> Explanation:
+    """Puts names to `seen`, one paragraph's arrays from `Orderer.inspect` with those of `inspect_text`."""
     steps = []
     for position, pick in enumerate(order):
         ids = seen["token_ids"][pick]

@@ -42,8 +42,8 @@ expect a little less on new ones.
 ## Limits
 
 The model knows the kind of text that it was trained on, and has not been scored on any other. It takes up to
-{MAX_SENTENCES} sentences and reads the first {model.preprocessor.max_tokens} tokens of each. Its probabilities
-are not calibrated.{"" if settings.backbone else " Its vocabulary holds words of the training text."}
+{MAX_SENTENCES} sentences and reads {model.preprocessor.describe_limit()}. Its probabilities are calibrated
+on the validation data.{"" if settings.backbone else " Its vocabulary holds words of the training text."}
 
 ## Settings
 

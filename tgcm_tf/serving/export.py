@@ -7,12 +7,10 @@ import tensorflow as tf
 from tgcm_tf import __version__
 from tgcm_tf.errors import InputError
 from tgcm_tf.files import write_json, written_aside
-from tgcm_tf.models.inference import TEXT, order_text
+from tgcm_tf.models.graphs import TEXT, order_text
 from tgcm_tf.models.task import OrderingModel
 
 FORMAT_VERSION = 1
-
-_OUTPUTS = ("order", "num_sentences", "log_prob", "status")
 
 
 def export_model(model: OrderingModel, path: Path) -> Path:
@@ -23,7 +21,8 @@ def export_model(model: OrderingModel, path: Path) -> Path:
     @tf.function(input_signature=[TEXT], autograph=False)
     def greedy(text: tf.Tensor) -> dict[str, tf.Tensor]:
         outputs = order_text(model, text, beam=1)
-        return {name: outputs[name] for name in _OUTPUTS}
+        best = {"order": outputs["orders"][:, 0], "log_prob": outputs["log_probs"][:, 0]}
+        return {**best, "num_sentences": outputs["num_sentences"], "status": outputs["status"]}
 
     # The root holds just what the graph reads. Tracking the Keras model would add the optimizer's state.
     root = tf.Module()

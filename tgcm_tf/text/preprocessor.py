@@ -41,6 +41,10 @@ class Preprocessor(keras.layers.Layer):
         """What the ids stand for, to show to people."""
         raise NotImplementedError
 
+    def describe_limit(self) -> str:
+        """How much the model reads, in words."""
+        return f"the first {self.max_tokens} tokens of a sentence"
+
     def resources(self) -> list[Any]:
         """The lookup tables and the like that an export must hold on to."""
         return []

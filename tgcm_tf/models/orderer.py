@@ -1,0 +1,166 @@
+"""What a network supplies, and what users then do with it: order, score, insert and explain."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+from tgcm_tf.corpus.paragraphs import check_insertion, check_order, check_paragraph, check_pins
+from tgcm_tf.decoding import Memory, State
+from tgcm_tf.errors import check_whole_number
+from tgcm_tf.models.inference import Inference, Row, windows
+from tgcm_tf.results import DEFAULT_BEAM, Insertion, Ordering, Score
+from tgcm_tf.text.preprocessor import Features, Preprocessor
+from tgcm_tf.training.examples import iterate_paragraphs, pad_orders
+
+if TYPE_CHECKING:
+    from tgcm_tf.report import Explanation
+
+_INFERENCE_BATCH = 64
+
+
+class Orderer(keras.Model):
+    """The half of `OrderingModel` that answers.
+
+    Attributes:
+        preprocessor: Turns strings into the network's inputs.
+        temperature: The weight that divides the logits wherever a probability is reported or searched.
+    """
+
+    def __init__(self, preprocessor: Preprocessor, inputs: Any, outputs: Any, **kwargs: Any) -> None:
+        super().__init__(inputs=inputs, outputs=outputs, **kwargs)
+        self.preprocessor = preprocessor
+        self.temperature = self.add_weight((), "ones", "float32", trainable=False, autocast=False, name="temperature")
+
+    # What a network supplies. `tgcm_tf.decoding.Decoder` describes the first three.
+
+    def encode(self, features: Features) -> Memory:
+        raise NotImplementedError
+
+    def initial_state(self, memory: Memory) -> State:
+        raise NotImplementedError
+
+    def decode_step(
+        self, memory: Memory, state: State, previous: tf.Tensor, placed: tf.Tensor
+    ) -> tuple[tf.Tensor, State]:
+        raise NotImplementedError
+
+    def inspect(self, features: Features, memory: Memory, order: tf.Tensor) -> dict[str, tf.Tensor]:
+        """What `explain` shows besides probabilities, along `order`. A network gives those of these that it has.
+
+        `encoder_attention` and `conditional_attention` are `float[batch, n, heads, tokens]`, the second at the
+        step that places each sentence. `gates` is `float[batch, steps, n]`. `topics`, `float[batch, n, topics]`,
+        comes with `paragraph_topics`, `float[batch, topics]`, and a method `topic_names`.
+        """
+        return {}
+
+    # What users call
+
+    def order(
+        self,
+        sentences: Sequence[str],
+        *,
+        beam: int = DEFAULT_BEAM,
+        top: int = 1,
+        first: int | None = None,
+        last: int | None = None,
+    ) -> Ordering:
+        """Puts one paragraph's sentences in order.
+
+        Args:
+            sentences: In any order.
+            beam: The width of the search; 1 is greedy. It is raised to `top`.
+            top: How many orders to find. All but the best are the result's `alternatives`.
+            first, last: The input index of the sentence to pin at that end. Pins do not renormalise probabilities.
+        """
+        sentences = check_paragraph(sentences)
+        check_pins(first, last, len(sentences))
+        return next(self.order_many([sentences], beam=beam, top=top, first=first, last=last))
+
+    def order_many(
+        self,
+        paragraphs: Iterable[Sequence[str]],
+        *,
+        beam: int = DEFAULT_BEAM,
+        top: int = 1,
+        first: int | None = None,
+        last: int | None = None,
+        batch_size: int | None = None,
+    ) -> Iterator[Ordering]:
+        """Orders any iterable of paragraphs lazily, batched by length, with results in the caller's order."""
+        check_whole_number("beam", beam)
+        check_whole_number("top", top)
+        most, pins = self._batch_size(batch_size), (-1 if first is None else first, -1 if last is None else last)
+        return (
+            _ordering(sentences, row, top)
+            for window in windows(_with_room_for_pins(iterate_paragraphs(paragraphs), first, last))
+            for sentences, row in zip(window, self._inference.order(window, max(beam, top), most, pins), strict=True)
+        )
+
+    def predict(
+        self, x: Any, batch_size: int | None = None, verbose: Any = "auto", *, beam: int = DEFAULT_BEAM
+    ) -> np.ndarray:
+        """The paragraphs' orders as `int32[paragraphs, n]`, padded with -1. It prints nothing."""
+        return pad_orders([result.order for result in self.order_many(x, beam=beam, batch_size=batch_size)])
+
+    def score(self, sentences: Sequence[str]) -> Score:
+        """Judges the order in which the sentences are given."""
+        return next(self.score_many([check_paragraph(sentences)]))
+
+    def score_many(self, paragraphs: Iterable[Sequence[str]], *, batch_size: int | None = None) -> Iterator[Score]:
+        """Scores any iterable of paragraphs, as `order_many` orders them."""
+        most = self._batch_size(batch_size)
+        return (
+            Score.from_log_steps(sentences, row["log_steps"][0, : len(sentences)].tolist())
+            for window in windows(iterate_paragraphs(paragraphs))
+            for sentences, row in zip(window, self._inference.score(window, most), strict=True)
+        )
+
+    def insert(self, sentence: str, into: Sequence[str]) -> Insertion:
+        """Finds the place for a sentence in a paragraph whose own order stays as it is."""
+        sentences = check_insertion(sentence, into)
+        new = len(sentences) - 1
+        orders = [[*range(slot), new, *range(slot, new)] for slot in range(len(sentences))]
+        log_probs = self._inference.score_orders(sentences, orders)["log_steps"].sum(axis=1, dtype=float)
+        position = int(log_probs.argmax())
+        probabilities = np.exp(log_probs - np.logaddexp.reduce(log_probs)).tolist()
+        return Insertion(position, [sentences[index] for index in orders[position]], probabilities)
+
+    def explain(
+        self, sentences: Sequence[str], *, order: Iterable[int] | None = None, beam: int = DEFAULT_BEAM
+    ) -> "Explanation":
+        """What the model sees and chooses at each step of its own order, or of the `order` given."""
+        from tgcm_tf.report import explain
+
+        sentences = check_paragraph(sentences)
+        order = self.order(sentences, beam=beam).order if order is None else check_order(order, len(sentences))
+        return explain(self, sentences, order, self._inference.inspect(sentences, order))
+
+    @cached_property
+    def _inference(self) -> Inference:
+        return Inference(self)
+
+    @staticmethod
+    def _batch_size(asked: int | None) -> int:
+        size = _INFERENCE_BATCH if asked is None else asked
+        check_whole_number("batch_size", size)
+        return size
+
+
+def _with_room_for_pins(paragraphs: Iterable[list[str]], first: int | None, last: int | None) -> Iterator[list[str]]:
+    for number, sentences in enumerate(paragraphs, 1):
+        check_pins(first, last, len(sentences), f"paragraph {number}")
+        yield sentences
+
+
+def _ordering(sentences: list[str], row: Row, top: int) -> Ordering:
+    found = zip(row["orders"][:top, : len(sentences)].tolist(), row["log_probs"][:top].tolist(), strict=True)
+    best, *others = (
+        Ordering(order, [sentences[index] for index in order], log_prob)
+        for order, log_prob in found
+        if log_prob != -np.inf
+    )
+    return Ordering(best.order, best.sentences, best.log_prob, others)
