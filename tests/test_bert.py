@@ -107,7 +107,7 @@ def test_the_backbone_reads_no_padding_and_attention_little(pair, monkeypatch):
 
 
 def test_a_real_backbone_gives_hugging_faces_ids_and_keras_hubs_output():
-    preprocessor, bert = load_backbone(f"hf://{MINILM}", max_tokens=500)
+    preprocessor, bert = load_backbone(f"hf://{MINILM}")
     sentences = UNUSUAL + [as_line(sentence) for article in articles() for sentence in article]
     assert len(sentences) > 2000
     reference = Tokenizer.from_file(hf_hub_download(MINILM, "tokenizer.json"))

@@ -185,6 +185,16 @@ def test_config_round_trip(model):
     assert_allclose(logits(clone, paragraphs, orders), logits(model, paragraphs, orders), atol=1e-6)
 
 
+def test_a_compact_file_gives_nearly_the_same_logits(model, tmp_path, monkeypatch):
+    monkeypatch.setattr("tgcm_tf.models.compact._LEAST_SIZE", 64)
+    model.save_compact(tmp_path / "model.tgcm")
+    loaded = tgcm_tf.load(tmp_path / "model.tgcm")
+    assert loaded.settings == model.settings
+    assert loaded.temperature.numpy() == model.temperature.numpy()
+    inputs = model.preprocessor.network_inputs(["First the rope.\nNext the salt.\nThe rose."], [[1, 0, 2]])
+    assert 0 < np.abs(loaded(inputs) - model(inputs)).max() < 0.1
+
+
 def test_summary_shows_the_graph(model, capsys):
     model.summary()
     assert "token_ids" in capsys.readouterr().out

@@ -9,6 +9,7 @@ from by_hand import normal
 from tgcm_tf import layers
 
 IDS = np.int32([[[3, 4, 0], [0, 0, 0]]])
+TWO_STEPS = np.array([[True, True]]), np.int32([[-1, 1]]), np.array([[[False, False], [False, True]]])
 CASES = [
     (lambda: layers.WordEmbedding(5, 3, 2, 0.1), [np.int32([[0, 4]])]),
     (lambda: layers.AttentionBiLSTM(3, 0.1), [normal(2, 5, 4), np.ones((2, 5), bool)]),
@@ -26,6 +27,9 @@ CASES = [
     (lambda: layers.ConditionalModule(4, 2, 0.1), [normal(1, 4, 5), normal(1, 2, 3, 6), IDS > 0]),
     (lambda: layers.AdditiveGate(), [normal(2, 3, 5, 4), normal(2, 5, 4)]),
     (lambda: layers.Concatenation(), [normal(2, 3, 5, 4), normal(2, 5, 4)]),
+    (lambda: layers.JointEncoder(layers.Bert(5, 1, 2, 4, 6, 8), 3, 2, 0.1), [IDS, IDS > 0]),
+    (lambda: layers.PairRelations(3), [normal(2, 5, 4)]),
+    (lambda: layers.RelationalPointer(), [normal(1, 2, 4), normal(1, 2, 2, 3), normal(1, 2, 2), *TWO_STEPS]),
 ]
 
 
@@ -39,7 +43,10 @@ def test_a_layer_works_alone_with_dynamic_shapes_and_reloads(make, inputs, tmp_p
     model = keras.Model(symbols, make()(*symbols))
     model.save(tmp_path / "layer.keras")
     reloaded = keras.saving.load_model(tmp_path / "layer.keras")
-    assert_allclose(reloaded.predict_on_batch(inputs), model(inputs), atol=1e-5)
+    for found, expected in zip(
+        *map(keras.tree.flatten, (reloaded.predict_on_batch(inputs), model(inputs))), strict=True
+    ):
+        assert_allclose(found, expected, atol=1e-5)
 
 
 def test_every_public_layer_has_a_case():

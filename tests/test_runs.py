@@ -1,6 +1,8 @@
 import json
 import shutil
+from dataclasses import asdict, replace
 
+import keras
 import numpy as np
 import pytest
 
@@ -9,7 +11,7 @@ import toy
 from tgcm_tf import InputError, ModelError, runs
 from tgcm_tf.cli.train import ARCHITECTURES as CLI_ARCHITECTURES
 from tgcm_tf.runs import checkpoint
-from tgcm_tf.runs.recipes import ARCHITECTURES
+from tgcm_tf.runs.recipes import ARCHITECTURES, describe_stored
 from tgcm_tf.runs.recorder import Recorder
 
 SMALL = {**toy.SIZES, "topics": 3, "depth": 1, "batch_size": 8, "epochs": 3, "checkpoint_seconds": 0}
@@ -87,6 +89,35 @@ def test_a_conditional_run_resumes_through_its_schedule_without_the_backbones_fo
     for mine, other in zip(ours.optimizer.variables, theirs.optimizer.variables, strict=True):
         np.testing.assert_allclose(mine.numpy(), other.numpy(), rtol=1e-3, atol=1e-7)
     assert "| Backbone | " in (tmp_path / "stopped" / "README.md").read_text()
+
+
+def test_a_run_fine_tunes_a_stored_model_with_a_new_schedule(tmp_path, write_jsonl):
+    train, start = write_jsonl(tmp_path / "train.jsonl", toy.corpus(26)), tmp_path / "start.tgcm"
+    model = toy.joint()
+    model.save_compact(start)
+    changes = {"epochs": 1, "backbone_rate": 0, "width": 16}
+    runs.train(runs.resolve_settings([train], from_model=start, changes=changes), tmp_path / "run", verbose=0)
+    tuned = tgcm_tf.load(tmp_path / "run")
+    assert tuned.settings == replace(model.settings, backbone_rate=0)
+    assert all(map(np.array_equal, tuned.backbone.get_weights(), model.backbone.get_weights()))
+    assert np.abs(tuned.encoder.bias - model.encoder.bias).max() > 0.1
+    assert "| Started from | " in (tmp_path / "run" / "README.md").read_text()
+
+    again = runs.resolve_settings([train], "joint", from_model=tmp_path / "run")
+    with pytest.raises(InputError, match="holds the model to start from"):
+        runs.train(again, tmp_path / "run", overwrite=True)
+    for message, arguments in {
+        "is a joint, not a tgcm": {"architecture": "tgcm"},
+        "was built with width=16": {"changes": {"width": 32}},
+        "Leave out the backbone": {"backbone": "other"},
+    }.items():
+        with pytest.raises(InputError, match=message):
+            runs.resolve_settings([train], from_model=start, **arguments)
+
+
+def test_a_stored_model_is_known_by_its_architecture(model):
+    name, network = describe_stored(keras.saving.serialize_keras_object(model))
+    assert (name, network) == (model.name.replace("_", "-"), asdict(model.settings))
 
 
 def test_a_stalled_run_stops_early_and_stays_stopped(settings, tmp_path):

@@ -51,11 +51,17 @@ def conditional(fusion, data=None, **changes):
     return tgcm_tf.ConditionalPointer.from_backbone(backbone_folder(), fusion, **settings)
 
 
+def joint(data=None, **changes):
+    settings = {**SIZES, "depth": 1, "pair_width": 8, "learning_rate": 5e-3, "backbone_rate": 2e-3, **changes}
+    return tgcm_tf.JointPointer.from_backbone(backbone_folder(), seed=0, **settings)
+
+
 # The contract tests run over every entry.
 NETWORKS = {
     "tgcm": lambda data, **changes: tgcm_tf.TGCM.from_corpus(data, **{"topics": 4, "seed": 0, **SIZES, **changes}),
     "tgcm-s": lambda data, **changes: tgcm_tf.TGCM.from_corpus(data, **{"topics": 0, "seed": 0, **SIZES, **changes}),
     **{f"conditional-{fusion}": partial(conditional, fusion) for fusion in ("add", "cat", "only", "baseline")},
+    "joint": joint,
 }
 
 

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from tgcm_tf import layers, metrics
     from tgcm_tf.corpus import read_paragraphs, split_sentences
     from tgcm_tf.errors import InputError, ModelError, TgcmError, TgcmWarning
-    from tgcm_tf.models import TGCM, ConditionalPointer, load
+    from tgcm_tf.models import TGCM, ConditionalPointer, JointPointer, load
     from tgcm_tf.results import Insertion, Ordering, Score
 
 __version__ = "0.1.0"
@@ -21,6 +21,7 @@ __all__ = [
     "ConditionalPointer",
     "InputError",
     "Insertion",
+    "JointPointer",
     "ModelError",
     "Ordering",
     "Score",
@@ -40,6 +41,7 @@ _SUBPACKAGES = ("corpus", "layers", "metrics", "models", "report", "runs", "serv
 _HOMES = {
     "TGCM": "models",
     "ConditionalPointer": "models",
+    "JointPointer": "models",
     "load": "models",
     "read_paragraphs": "corpus",
     "split_sentences": "corpus",

@@ -18,16 +18,14 @@ def main() -> None:
     import_tensorflow_quietly()
     import tensorflow as tf
     from huggingface_hub import hf_hub_download
-    from tokenizers import Tokenizer, Truncation
+    from tokenizers import Tokenizer
 
-    preprocessor, _ = tgcm_tf.models.load_backbone(f"hf://{args.model}", max_tokens=510)
+    preprocessor, _ = tgcm_tf.models.load_backbone(f"hf://{args.model}")
     reference = Tokenizer.from_file(hf_hub_download(args.model, "tokenizer.json"))
-    reference.truncation, reference.padding = Truncation(max_length=512), None
+    reference.truncation = reference.padding = None
     compiled = reference.compile()
     differing = 0
-    for sentence, ours in zip(
-        sentences, preprocessor.token_ids(tf.constant(sentences))[:, :512].to_list(), strict=True
-    ):
+    for sentence, ours in zip(sentences, preprocessor.token_ids(tf.constant(sentences)).to_list(), strict=True):
         theirs = list(compiled.encode(sentence).ids)
         if ours != theirs:
             differing += 1

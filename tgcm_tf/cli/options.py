@@ -27,7 +27,7 @@ def whole_number(least: int) -> Callable[[str], int]:
 
 
 def add_model(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--model", metavar="M", required=True, help="a run folder or a .keras file")
+    parser.add_argument("--model", metavar="M", required=True, help="a run folder or a model file")
 
 
 def add_format(parser: argparse.ArgumentParser) -> None:
@@ -52,7 +52,7 @@ def add_beam(parser: argparse.ArgumentParser) -> None:
 def load_model(args: argparse.Namespace) -> "OrderingModel":
     """Opens `--model`. A wrong path is refused before the wait for TensorFlow."""
     if not Path(args.model).exists():
-        raise ModelError(f"{args.model}: no such run folder or .keras file.")
+        raise ModelError(f"{args.model}: no such run folder or model file.")
     import_tensorflow_quietly()
     from tgcm_tf.models import load
 

@@ -13,9 +13,17 @@ if TYPE_CHECKING:
     from tgcm_tf.runs import RunSettings
 
 # Repeated from `runs.recipes`, which needs TensorFlow, so that a wrong name is refused at once.
-ARCHITECTURES = ("tgcm", "tgcm-s", "conditional-add", "conditional-cat", "conditional-only", "conditional-baseline")
+ARCHITECTURES = (
+    "tgcm",
+    "tgcm-s",
+    "conditional-add",
+    "conditional-cat",
+    "conditional-only",
+    "conditional-baseline",
+    "joint",
+)
 
-_INPUTS = ("architecture", "train", "valid", "format", "backbone", "vectors", "extra_text", "recipe")
+_INPUTS = ("architecture", "train", "valid", "format", "backbone", "vectors", "extra_text", "recipe", "from_model")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,6 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--backbone", metavar="B", help="a BERT: a KerasHub preset, hf://OWNER/MODEL or a folder")
     add("--vectors", metavar="FILE", help="GloVe or word2vec vectors (default: trained on the text)")
     add("--extra-text", metavar="FILE", nargs="+", action="extend", help="more text to train word vectors on")
+    add("--from", metavar="MODEL", dest="from_model", help="fine-tune this run folder or model file")
     options.add_format(parser)
     existing = parser.add_mutually_exclusive_group()
     existing.add_argument("--resume", action="store_true", help="go on from the run's last checkpoint")

@@ -1,4 +1,4 @@
-"""The papers' parts as Keras layers, usable alone. Masks are arguments, and True marks what is real."""
+"""The networks' parts as Keras layers, usable alone. Masks are arguments, and True marks what is real."""
 
 from tgcm_tf.layers.attention import Attention
 from tgcm_tf.layers.bert import Bert
@@ -6,9 +6,11 @@ from tgcm_tf.layers.bilstm import AttentionBiLSTM
 from tgcm_tf.layers.embedding import WordEmbedding
 from tgcm_tf.layers.feed_forward import FeedForward
 from tgcm_tf.layers.fusion import AdditiveGate, Concatenation
+from tgcm_tf.layers.joint_encoder import JointEncoder
 from tgcm_tf.layers.lstm_pointer import FeedForwardPointer, PointerLSTM
 from tgcm_tf.layers.pointer import AdditivePointer
 from tgcm_tf.layers.pooling import AttentionPooling, ConditionalModule
+from tgcm_tf.layers.relations import PairRelations, RelationalPointer
 from tgcm_tf.layers.set_encoder import SetEncoder
 from tgcm_tf.layers.topic_fusion import TopicFusion
 from tgcm_tf.layers.transformer import TransformerDecoder
@@ -25,7 +27,10 @@ __all__ = [
     "ConditionalModule",
     "FeedForward",
     "FeedForwardPointer",
+    "JointEncoder",
+    "PairRelations",
     "PointerLSTM",
+    "RelationalPointer",
     "SetEncoder",
     "TopicFusion",
     "TransformerDecoder",

@@ -2,6 +2,8 @@
 
 from tgcm_tf.models.conditional import ConditionalPointer
 from tgcm_tf.models.conditional_settings import ConditionalSettings
+from tgcm_tf.models.joint import JointPointer
+from tgcm_tf.models.joint_settings import JointSettings
 from tgcm_tf.models.loading import load
 from tgcm_tf.models.pretrained import load_backbone
 from tgcm_tf.models.task import OrderingModel
@@ -12,6 +14,8 @@ __all__ = [
     "TGCM",
     "ConditionalPointer",
     "ConditionalSettings",
+    "JointPointer",
+    "JointSettings",
     "OrderingModel",
     "TGCMSettings",
     "load",

@@ -1,8 +1,15 @@
-"""What networks on a pretrained BERT share: its own rate, and training with it held still."""
+"""What networks on a pretrained BERT share: loading it, its own rate, and training with it held still."""
 
-from typing import Any
+from dataclasses import asdict
+from typing import Any, Self
 
+import keras
+
+from tgcm_tf.errors import check_whole_number
+from tgcm_tf.files import StrPath
 from tgcm_tf.layers import Bert
+from tgcm_tf.models.backbone_settings import BackboneSettings
+from tgcm_tf.models.pretrained import load_backbone
 from tgcm_tf.models.task import OrderingModel
 from tgcm_tf.training import BackboneAdamW
 
@@ -11,6 +18,17 @@ class BackboneModel(OrderingModel):
     """An `OrderingModel` with a `backbone`, for which `BackboneAdamW` has a schedule."""
 
     default_batch_size = 8
+    settings: BackboneSettings
+
+    @classmethod
+    def _on_backbone(cls, source: StrPath, settings: BackboneSettings, seed: int | None, **reading: Any) -> Self:
+        """For a subclass that is constructed from a preprocessor, a BERT and its settings."""
+        if seed is not None:
+            check_whole_number("seed", seed, least=0)
+            keras.utils.set_random_seed(seed)
+        reading |= {"max_tokens": settings.max_tokens, "tune_pieces": settings.tune_pieces}
+        preprocessor, bert = load_backbone(source, dropout=settings.backbone_dropout, **reading)
+        return cls(preprocessor, bert, **asdict(settings))
 
     @property
     def backbone(self) -> Bert:
@@ -33,3 +51,21 @@ class BackboneModel(OrderingModel):
         finally:
             for weight in held:
                 weight.trainable = True
+
+    def default_optimizer(self) -> keras.optimizers.Optimizer:
+        settings = self.settings
+        return BackboneAdamW(
+            float(settings.learning_rate),
+            backbone_ratio=settings.backbone_rate / settings.learning_rate,
+            shrinkage=settings.weight_decay,
+            frozen_epochs=settings.frozen_epochs,
+            plateau_factor=settings.plateau_factor,
+            patience=settings.patience,
+            warmup=settings.warmup,
+            decay=settings.decay,
+            global_clipnorm=1.0,
+        )
+
+    def get_config(self) -> dict[str, Any]:
+        backbone = keras.saving.serialize_keras_object(self.backbone)
+        return {**super().get_config(), "backbone": backbone, **asdict(self.settings)}

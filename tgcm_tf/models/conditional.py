@@ -8,15 +8,13 @@ import tensorflow as tf
 
 from tgcm_tf import layers
 from tgcm_tf.decoding import Memory, State
-from tgcm_tf.errors import check_known, check_whole_number
+from tgcm_tf.errors import check_known
 from tgcm_tf.files import StrPath
 from tgcm_tf.layers.teacher import MaskPlaced, TeacherForcing, previous_picks
 from tgcm_tf.models.backbone_model import BackboneModel
 from tgcm_tf.models.conditional_settings import RECIPES, ConditionalSettings
-from tgcm_tf.models.pretrained import load_backbone
 from tgcm_tf.text import WordPiecePreprocessor
 from tgcm_tf.text.preprocessor import PADDING_ID, Features
-from tgcm_tf.training import BackboneAdamW
 
 _FUSION_LAYERS = {"add": layers.AdditiveGate, "cat": layers.Concatenation}
 
@@ -30,6 +28,8 @@ class ConditionalPointer(BackboneModel):
         backbone: The BERT that reads them.
         settings: Fields of `ConditionalSettings`.
     """
+
+    settings: ConditionalSettings
 
     def __init__(
         self, preprocessor: WordPiecePreprocessor, backbone: layers.Bert, name: str | None = None, **settings: Any
@@ -86,13 +86,7 @@ class ConditionalPointer(BackboneModel):
         check_known("recipe", [recipe] if recipe else [], RECIPES)
         check_known("setting", settings, asdict(ConditionalSettings()))
         chosen = ConditionalSettings(**{**RECIPES.get(recipe or "", {}), **settings, "fusion": fusion})
-        if seed is not None:
-            check_whole_number("seed", seed, least=0)
-            keras.utils.set_random_seed(seed)
-        preprocessor, bert = load_backbone(
-            backbone, max_tokens=chosen.max_tokens, dropout=chosen.backbone_dropout, tune_pieces=chosen.tune_pieces
-        )
-        return cls(preprocessor, bert, **asdict(chosen))
+        return cls._on_backbone(backbone, chosen, seed)
 
     @property
     def backbone(self) -> layers.Bert:
@@ -149,21 +143,3 @@ class ConditionalPointer(BackboneModel):
             if self.settings.fusion == "add":
                 seen["gates"] = self.fusion.gate(conditional, memory["sentences"])
         return seen
-
-    def default_optimizer(self) -> keras.optimizers.Optimizer:
-        settings = self.settings
-        return BackboneAdamW(
-            float(settings.learning_rate),
-            backbone_ratio=settings.backbone_rate / settings.learning_rate,
-            shrinkage=settings.weight_decay,
-            frozen_epochs=settings.frozen_epochs,
-            plateau_factor=settings.plateau_factor,
-            patience=settings.patience,
-            warmup=settings.warmup,
-            decay=settings.decay,
-            global_clipnorm=1.0,
-        )
-
-    def get_config(self) -> dict[str, Any]:
-        backbone = keras.saving.serialize_keras_object(self.backbone)
-        return {**super().get_config(), "backbone": backbone, **asdict(self.settings)}

@@ -3,35 +3,64 @@
 import json
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import keras
 
 from tgcm_tf.errors import ModelError, check_format_version
 from tgcm_tf.files import StrPath
+from tgcm_tf.models import compact
 from tgcm_tf.models.task import FORMAT_VERSION, OrderingModel
 
 MODEL_FILE = "model.keras"
 
 
 def load(path: StrPath | None = None) -> OrderingModel:
-    """Opens a `.keras` file, or the best model of a run folder.
+    """Opens a `.keras` file, a file from `save_compact`, or the best model of a run folder.
 
     Raises:
         ModelError: It is missing, damaged, not one of this package's, or from a newer release.
     """
     if path is None:
         raise ModelError("No model is bundled. Name a run folder or a .keras file; `tgcm train` makes one.")
+    file = model_file(path)
+    with _opened(file) as archive:
+        config = _config(archive)
+        if compact.is_compact(archive):
+            return compact.restore(archive, config)
+        return keras.saving.load_model(file, safe_mode=True)
+
+
+def stored_config(path: StrPath) -> dict[str, Any]:
+    """The Keras config of what `load` would open, without building it."""
+    with _opened(model_file(path)) as archive:
+        return _config(archive)
+
+
+def model_file(path: StrPath) -> Path:
+    """The file itself, or a run folder's."""
     file = Path(path, MODEL_FILE) if Path(path).is_dir() else Path(path)
     if not file.is_file():
         raise ModelError(f"{file}: no such file. Expected a .keras file, or a run folder that has finished an epoch.")
+    return file
+
+
+@contextmanager
+def _opened(file: Path) -> Iterator[zipfile.ZipFile]:
     try:
         with zipfile.ZipFile(file) as archive:
-            stored = json.loads(archive.read("config.json"))
-        check_format_version(stored["config"].get("format_version"), FORMAT_VERSION, str(file))
-        return keras.saving.load_model(file, safe_mode=True)
+            yield archive
     except ModelError:
         raise
     except (zipfile.BadZipFile, zlib.error, OSError, AttributeError, KeyError, TypeError, ValueError) as error:
         cause = str(error).partition("\n")[0][:200]
-        raise ModelError(f"{file}: not a whole .keras model of this package ({cause}).") from error
+        raise ModelError(f"{file}: not a whole model of this package ({cause}).") from error
+
+
+def _config(archive: zipfile.ZipFile) -> dict[str, Any]:
+    stored = json.loads(archive.read("config.json"))
+    check_format_version(stored["config"].get("format_version"), FORMAT_VERSION, str(archive.filename))
+    return stored

@@ -13,21 +13,26 @@ from tgcm_tf.text import WordPiecePreprocessor
 
 
 def load_backbone(
-    source: StrPath, *, max_tokens: int = 128, dropout: float = 0.1, tune_pieces: bool = True
+    source: StrPath,
+    *,
+    max_tokens: int = 128,
+    paragraph_tokens: int | None = None,
+    dropout: float = 0.1,
+    tune_pieces: bool = True,
 ) -> tuple[WordPiecePreprocessor, Bert]:
     """A pretrained BERT and its preprocessor. Nothing that they store refers back to `source`.
 
     Args:
         source: A KerasHub preset's name, an `hf://` name, or a folder in KerasHub's or Hugging Face's layout.
-        max_tokens: As for `WordPiecePreprocessor`.
+        max_tokens, paragraph_tokens: As for `WordPiecePreprocessor`.
         dropout, tune_pieces: As for `Bert`.
 
     Raises:
         ModelError: It cannot be fetched or read, or it is not a BERT with word pieces.
     """
     backbone, tokenizer = _open(source)
-    preprocessor = WordPiecePreprocessor(tokenizer.get_vocabulary(), tokenizer.lowercase, max_tokens)
-    most = backbone.max_sequence_length - preprocessor.marks
+    preprocessor = WordPiecePreprocessor(tokenizer.get_vocabulary(), tokenizer.lowercase, max_tokens, paragraph_tokens)
+    most = backbone.max_sequence_length - sum(preprocessor.marks)
     if max_tokens > most:
         raise InputError(f"max_tokens is {max_tokens}, and {source} has positions for {most}. Lower it.")
     sizes = backbone.vocabulary_size, backbone.num_layers, backbone.num_heads, backbone.hidden_dim

@@ -11,6 +11,7 @@ import numpy as np
 from tgcm_tf.errors import InputError, check_format_version, check_whole_number
 from tgcm_tf.files import StrPath
 from tgcm_tf.metrics import OrderMetric
+from tgcm_tf.models.compact import save_compact
 from tgcm_tf.models.evaluation import Evaluation, run_evaluation
 from tgcm_tf.models.orderer import Orderer
 from tgcm_tf.results import DEFAULT_BEAM
@@ -184,6 +185,10 @@ class OrderingModel(Orderer):
         return evaluation.scores(self._extra_metrics())
 
     # Storing
+
+    def save_compact(self, filepath: StrPath) -> None:
+        """Writes a small file for `tgcm_tf.load`, with large matrices rounded to 8 bits and no optimizer."""
+        save_compact(self, Path(filepath))
 
     def export(self, filepath: StrPath) -> Path:
         """Writes a SavedModel whose `serving_default` orders strings greedily, and returns its path."""

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tgcm_tf import __version__
 from tgcm_tf.corpus import MAX_SENTENCES
-from tgcm_tf.models import OrderingModel
+from tgcm_tf.models import TGCM, OrderingModel
 from tgcm_tf.runs.checkpoint import Progress
 from tgcm_tf.runs.settings import RunSettings
 
@@ -43,7 +43,7 @@ expect a little less on new ones.
 
 The model knows the kind of text that it was trained on, and has not been scored on any other. It takes up to
 {MAX_SENTENCES} sentences and reads {model.preprocessor.describe_limit()}. Its probabilities are calibrated
-on the validation data.{"" if settings.backbone else " Its vocabulary holds words of the training text."}
+on the validation data.{" Its vocabulary holds words of training text." if isinstance(model, TGCM) else ""}
 
 ## Settings
 
@@ -53,6 +53,8 @@ on the validation data.{"" if settings.backbone else " Its vocabulary holds word
 
 def _origin(settings: RunSettings) -> str:
     """The row that says what the model knew of words before it trained."""
+    if settings.from_model:
+        return f"| Started from | {_names([settings.from_model])} |"
     if settings.backbone:
         return f"| Backbone | {_names([settings.backbone])} |"
     if settings.vectors:

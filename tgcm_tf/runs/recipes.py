@@ -1,9 +1,10 @@
 """The architectures that a run can train, and named sets of settings for them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any
 
-from tgcm_tf.models import ConditionalSettings, TGCMSettings
+from tgcm_tf.errors import ModelError
+from tgcm_tf.models import TGCM, ConditionalPointer, ConditionalSettings, JointPointer, JointSettings, TGCMSettings
 from tgcm_tf.models.conditional_settings import FUSIONS, RECIPES
 
 BERT_BASE = "hf://google-bert/bert-base-uncased"
@@ -15,6 +16,7 @@ class Architecture:
     """What an architecture's name stands for.
 
     Attributes:
+        network: The model's class.
         settings: The dataclass of the network's settings.
         fixed: Settings that the name itself decides. They override a recipe's.
         recipes: Named settings of the run and of the network.
@@ -22,6 +24,7 @@ class Architecture:
             network takes one, and takes no word vectors.
     """
 
+    network: Any
     settings: type
     fixed: dict[str, Any] = field(default_factory=dict)
     recipes: dict[str, dict[str, Any]] = field(default_factory=dict)
@@ -61,12 +64,27 @@ _CONDITIONAL_RECIPES = {
 }
 
 ARCHITECTURES = {
-    "tgcm": Architecture(TGCMSettings, recipes=_TGCM_RECIPES),
-    "tgcm-s": Architecture(TGCMSettings, {"topics": 0}, _TGCM_RECIPES),
+    "tgcm": Architecture(TGCM, TGCMSettings, recipes=_TGCM_RECIPES),
+    "tgcm-s": Architecture(TGCM, TGCMSettings, {"topics": 0}, _TGCM_RECIPES),
     **{
         f"conditional-{fusion}": Architecture(
-            ConditionalSettings, {"fusion": fusion}, _CONDITIONAL_RECIPES, _CONDITIONAL_DEFAULTS
+            ConditionalPointer, ConditionalSettings, {"fusion": fusion}, _CONDITIONAL_RECIPES, _CONDITIONAL_DEFAULTS
         )
         for fusion in FUSIONS
     },
+    "joint": Architecture(JointPointer, JointSettings, defaults={"backbone": MINILM, "epochs": 3, "batch_size": 8}),
 }
+
+
+def describe_stored(config: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+    """The architecture and the network's settings of a model with this stored config."""
+    values = config["config"]
+    names = [
+        name
+        for name, architecture in ARCHITECTURES.items()
+        if architecture.network.__name__ == config["class_name"] and architecture.fixed.items() <= values.items()
+    ]
+    if not names:
+        raise ModelError(f"tgcm train has no architecture for a {config['class_name']}. Train it with model.fit.")
+    name = max(names, key=lambda name: len(ARCHITECTURES[name].fixed))
+    return name, {setting.name: values[setting.name] for setting in fields(ARCHITECTURES[name].settings)}

@@ -4,6 +4,7 @@ import logging
 import time
 from dataclasses import replace
 from itertools import chain
+from pathlib import Path
 
 import keras
 import numpy as np
@@ -12,9 +13,10 @@ from tgcm_tf.corpus import read_paragraphs, read_running_text
 from tgcm_tf.corpus.paragraphs import fingerprint
 from tgcm_tf.errors import InputError
 from tgcm_tf.files import StrPath, remove_partial
-from tgcm_tf.models import TGCM, ConditionalPointer, OrderingModel
+from tgcm_tf.models import TGCM, OrderingModel, load
 from tgcm_tf.runs.checkpoint import Progress, load_checkpoint
 from tgcm_tf.runs.folder import RunFolder
+from tgcm_tf.runs.recipes import ARCHITECTURES
 from tgcm_tf.runs.recorder import Recorder
 from tgcm_tf.runs.settings import RunSettings
 from tgcm_tf.training import read_examples
@@ -28,6 +30,8 @@ _log = logging.getLogger("tgcm_tf")
 def train(settings: RunSettings, out: StrPath, *, overwrite: bool = False, verbose: int = 1) -> Progress:
     """Trains a new model into the folder `out`. An earlier run there stays until the new one can start."""
     folder = RunFolder(out)
+    if settings.from_model and Path(settings.from_model).resolve() == folder.model.resolve():
+        raise InputError(f"{folder.path} holds the model to start from. Train into another folder.")
     if not overwrite:
         folder.check_unused()
     folder.path.mkdir(parents=True, exist_ok=True)
@@ -60,9 +64,17 @@ def resume(out: StrPath, *, epochs: int | None = None, verbose: int = 1) -> Prog
 
 
 def _new_model(settings: RunSettings, paragraphs: list[list[str]]) -> OrderingModel:
+    if settings.from_model:
+        _log.info("Loading %s, to train on %s paragraphs.", settings.from_model, f"{len(paragraphs):,}")
+        keras.utils.set_random_seed(settings.seed)
+        model = load(settings.from_model)
+        model.settings = replace(model.settings, **settings.network)
+        model.compile()
+        return model
     if settings.backbone:
         _log.info("Loading %s, to train on %s paragraphs.", settings.backbone, f"{len(paragraphs):,}")
-        return ConditionalPointer.from_backbone(settings.backbone, seed=settings.seed, **settings.network)
+        network = ARCHITECTURES[settings.architecture].network
+        return network.from_backbone(settings.backbone, seed=settings.seed, **settings.network)
     _log.info("Preparing the vocabulary, word vectors and network for %s paragraphs.", f"{len(paragraphs):,}")
     extra_text = chain.from_iterable(map(read_running_text, settings.extra_text))
     return TGCM.from_corpus(

@@ -7,9 +7,22 @@ from typing import Any
 
 from tgcm_tf.errors import InputError, check_known, check_number, check_whole_number
 from tgcm_tf.files import StrPath
-from tgcm_tf.runs.recipes import ARCHITECTURES
+from tgcm_tf.models.loading import model_file, stored_config
+from tgcm_tf.runs.recipes import ARCHITECTURES, describe_stored
 
 _TRAINING = ("epochs", "seed", "batch_size", "patience", "validation_beam", "checkpoint_seconds")
+# The network's settings that its layers do not hold, and that can therefore change in a trained model.
+_SCHEDULE = (
+    "learning_rate",
+    "backbone_rate",
+    "weight_decay",
+    "l2",
+    "frozen_epochs",
+    "warmup",
+    "decay",
+    "plateau_factor",
+    "patience",
+)
 
 
 @dataclass(frozen=True)
@@ -19,6 +32,7 @@ class RunSettings:
     Attributes:
         network: Every setting of the network.
         valid: Without it, a tenth of the training paragraphs, at most 1,000, are held out.
+        from_model: The file of a trained model to go on from, with a new optimizer.
         patience: The run stops after this many epochs without a better validation tau.
         checkpoint_seconds: The time between checkpoints inside an epoch.
     """
@@ -32,6 +46,7 @@ class RunSettings:
     vectors: str | None = None
     extra_text: Sequence[str] = ()
     recipe: str | None = None
+    from_model: str | None = None
     epochs: int = 5
     seed: int = 0
     batch_size: int = 16
@@ -52,7 +67,7 @@ class RunSettings:
 
 def resolve_settings(
     train: Sequence[StrPath],
-    architecture: str = "tgcm",
+    architecture: str | None = None,
     *,
     valid: StrPath | None = None,
     format: str | None = None,
@@ -60,11 +75,22 @@ def resolve_settings(
     vectors: StrPath | None = None,
     extra_text: Sequence[StrPath] = (),
     recipe: str | None = None,
+    from_model: StrPath | None = None,
     changes: dict[str, Any] | None = None,
 ) -> RunSettings:
-    """Lays `changes` over the recipe, and the recipe over the defaults. Bad values are refused here."""
+    """Lays `changes` over the recipe, and the recipe over the defaults. Bad values are refused here.
+
+    With `from_model`, that model's architecture and settings take the recipe's place. Otherwise the default
+    architecture is `tgcm`.
+    """
+    changes, inherited = changes or {}, {}
+    if from_model:
+        if backbone or vectors or extra_text or recipe:
+            raise InputError("Leave out the backbone, vectors, extra text and recipe: a trained model has its own.")
+        architecture, inherited = _inherit(from_model, architecture, changes)
+    architecture = architecture or "tgcm"
     check_known("architecture", [architecture], ARCHITECTURES)
-    chosen, changes = ARCHITECTURES[architecture], changes or {}
+    chosen = ARCHITECTURES[architecture]
     check_known("recipe", [recipe] if recipe else [], chosen.recipes)
     of_network = [setting.name for setting in fields(chosen.settings)]
     check_known("setting", changes, dict.fromkeys([*_TRAINING, *of_network]))
@@ -75,7 +101,7 @@ def resolve_settings(
     for name, value in chosen.fixed.items():
         if changes.get(name, value) != value:
             raise InputError(f"{architecture} always has {name}={value}. Choose another architecture to change it.")
-    values = {**chosen.defaults, **chosen.recipes.get(recipe or "", {}), **changes, **chosen.fixed}
+    values = {**chosen.defaults, **chosen.recipes.get(recipe or "", {}), **inherited, **changes, **chosen.fixed}
     training = {name: values[name] for name in _TRAINING if name in values}
     backbone = absolute(backbone) if backbone and Path(backbone).is_dir() else backbone or values.get("backbone")
     return RunSettings(
@@ -84,12 +110,25 @@ def resolve_settings(
         asdict(chosen.settings(**{name: values[name] for name in of_network if name in values})),
         valid=absolute(valid) if valid else None,
         format=format,
-        backbone=str(backbone) if backbone else None,
+        backbone=str(backbone) if backbone and not from_model else None,
         vectors=absolute(vectors) if vectors else None,
         extra_text=[absolute(path) for path in extra_text],
         recipe=recipe,
+        from_model=absolute(model_file(from_model)) if from_model else None,
         **training,
     )
+
+
+def _inherit(model: StrPath, asked: str | None, changes: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+    """A trained model's architecture and settings. Refuses what would change its layers."""
+    architecture, settings = describe_stored(stored_config(model))
+    if asked not in (None, architecture):
+        raise InputError(f"{model} is a {architecture}, not a {asked}. Leave the architecture out.")
+    for name, value in settings.items():
+        if name not in _SCHEDULE and changes.get(name, value) != value:
+            free = ", ".join(name for name in settings if name in _SCHEDULE)
+            raise InputError(f"{model} was built with {name}={value}. Of its settings, only these can change: {free}.")
+    return architecture, settings
 
 
 def absolute(path: StrPath) -> str:

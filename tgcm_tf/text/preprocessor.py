@@ -13,6 +13,8 @@ Features = dict[str, tf.Tensor]
 
 PADDING_ID = 0
 
+_LEAST_TOKENS = 32
+
 
 class Preprocessor(keras.layers.Layer):
     """Turns paragraphs into a network's inputs. Subclasses supply `token_ids` and `token_names`.
@@ -23,14 +25,17 @@ class Preprocessor(keras.layers.Layer):
 
     Args:
         max_tokens: How many tokens of a sentence the model reads; 32 or more.
+        paragraph_tokens: If given, a sentence is also held to its even share of this, though never to under 32.
     """
 
-    marks = 0  # how many ids `token_ids` adds to a sentence's own
+    marks = (0, 0)  # how many ids `token_ids` puts before and after a sentence's own
 
-    def __init__(self, max_tokens: int = 128, **kwargs: Any) -> None:
+    def __init__(self, max_tokens: int = 128, paragraph_tokens: int | None = None, **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        check_whole_number("max_tokens", max_tokens, least=32)
-        self.max_tokens = max_tokens
+        check_whole_number("max_tokens", max_tokens, least=_LEAST_TOKENS)
+        if paragraph_tokens is not None:
+            check_whole_number("paragraph_tokens", paragraph_tokens)
+        self.max_tokens, self.paragraph_tokens = max_tokens, paragraph_tokens
         self.built = True
 
     def token_ids(self, sentences: tf.Tensor) -> tf.RaggedTensor:
@@ -43,7 +48,8 @@ class Preprocessor(keras.layers.Layer):
 
     def describe_limit(self) -> str:
         """How much the model reads, in words."""
-        return f"the first {self.max_tokens} tokens of a sentence"
+        share = f", or its share of {self.paragraph_tokens:,} in a long paragraph" if self.paragraph_tokens else ""
+        return f"the first {self.max_tokens} tokens of a sentence{share}"
 
     def resources(self) -> list[Any]:
         """The lookup tables and the like that an export must hold on to."""
@@ -59,12 +65,23 @@ class Preprocessor(keras.layers.Layer):
     def features(self, sentences: tf.RaggedTensor) -> Features:
         """The same as a call, for paragraphs that are split already."""
         ids = self.token_ids(sentences.values)
-        most = self.max_tokens + self.marks
-        cut = sentences.with_values(ids.row_lengths() > most)
+        opening, closing = self.marks
+        # A shortened sentence loses the ids from `start` to `end`, and so keeps its closing mark.
+        start, end = opening + self._limits(sentences), ids.row_lengths() - closing
+        row, position = ids.value_rowids(), tf.ragged.range(ids.row_lengths()).values
+        kept = (position < tf.gather(start, row)) | (position >= tf.gather(end, row))
+        ids = tf.RaggedTensor.from_row_lengths(ids.values[kept], tf.minimum(start, end) + closing, validate=False)
         return {
-            "token_ids": sentences.with_values(ids[:, :most]).to_tensor(PADDING_ID),
-            "shortened": tf.reduce_any(cut.to_tensor(False), axis=1),
+            "token_ids": sentences.with_values(ids).to_tensor(PADDING_ID),
+            "shortened": tf.reduce_any(sentences.with_values(start < end).to_tensor(False), axis=1),
         }
+
+    def _limits(self, sentences: tf.RaggedTensor) -> tf.Tensor:
+        """How many tokens to read of each sentence."""
+        counts = tf.gather(sentences.row_lengths(), sentences.value_rowids())
+        if self.paragraph_tokens is None:
+            return tf.zeros_like(counts) + self.max_tokens
+        return tf.clip_by_value(self.paragraph_tokens // counts, _LEAST_TOKENS, self.max_tokens)
 
     def network_inputs(self, text: Any, order: Any) -> Features:
         """What a model is called on to get its logits along `order`, `int32[batch, n]` padded with -1."""
@@ -73,4 +90,4 @@ class Preprocessor(keras.layers.Layer):
         return {**features, "order": tf.convert_to_tensor(order, tf.int32)}
 
     def get_config(self) -> dict[str, Any]:
-        return {**super().get_config(), "max_tokens": self.max_tokens}
+        return {**super().get_config(), "max_tokens": self.max_tokens, "paragraph_tokens": self.paragraph_tokens}

@@ -22,12 +22,20 @@ class WordPiecePreprocessor(Preprocessor):
         vocabulary: BERT's pieces in the order of their ids, with `[PAD]` first.
         lowercase: Whether to lower the case and strip accents, as uncased BERTs expect.
         max_tokens: How many pieces of a sentence the model reads, besides the two marks.
+        paragraph_tokens: As for `Preprocessor`.
     """
 
-    marks = 2
+    marks = (1, 1)
 
-    def __init__(self, vocabulary: Sequence[str], lowercase: bool = True, max_tokens: int = 128, **kwargs: Any) -> None:
-        super().__init__(max_tokens, **kwargs)
+    def __init__(
+        self,
+        vocabulary: Sequence[str],
+        lowercase: bool = True,
+        max_tokens: int = 128,
+        paragraph_tokens: int | None = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(max_tokens, paragraph_tokens, **kwargs)
         pieces = list(vocabulary)
         if not {"[CLS]", "[SEP]", "[UNK]"} <= set(pieces) or pieces[PADDING_ID] != "[PAD]":
             raise InputError("The vocabulary must begin with [PAD] and hold [CLS], [SEP] and [UNK], as BERT's does.")
@@ -54,8 +62,7 @@ class WordPiecePreprocessor(Preprocessor):
             text = tf.strings.regex_replace(text, r"\p{Mn}", "")
         ids = self._tokenizer.tokenize(text)
         start, end = (tf.fill([ids.nrows(), 1], mark) for mark in (self._start, self._end))
-        # What is too long follows [SEP], so that a shortened sentence keeps its mark.
-        return tf.concat([start, ids[:, : self.max_tokens], end, ids[:, self.max_tokens :]], axis=1)
+        return tf.concat([start, ids, end], axis=1)
 
     def get_config(self) -> dict[str, Any]:
         return {**super().get_config(), "vocabulary": self._pieces, "lowercase": self.lowercase}

@@ -1,0 +1,92 @@
+"""A BERT that reads all of a paragraph's sentences in one pass, whatever their order."""
+
+from typing import Any
+
+import keras
+import tensorflow as tf
+
+from tgcm_tf.errors import InputError
+from tgcm_tf.layers.bert import Bert
+from tgcm_tf.layers.masking import masked_softmax
+from tgcm_tf.layers.packing import take_rows
+
+# A pretrained BERT has never seen positions repeat, so at first it attends mostly within a sentence.
+_FIRST_BIAS = -2.0
+# The bias must travel whole units while other weights move by hundredths. Adam steps every weight alike, so the
+# stored one is multiplied by this.
+_BIAS_SCALE = 40.0
+
+
+@keras.saving.register_keras_serializable("tgcm_tf")
+class JointEncoder(keras.layers.Layer):
+    """Reads a paragraph as one sequence, and pools each sentence from its first token and by attention.
+
+    Positions restart in each sentence, and each layer and head learns a bias on attention across sentences.
+    So nothing tells the BERT which sentence came first, and a paragraph is not held to 512 tokens.
+
+    Call it on `token_ids`, `int32[batch, n, tokens]`, and `word_mask`, a `bool` of that shape with padding at the
+    end. It returns `float[batch, n, width]`.
+
+    Args:
+        backbone: The BERT.
+        width: The size of the result.
+        heads: The number of heads that pool, which must divide the BERT's width.
+        dropout: The rate on the pooled vectors.
+    """
+
+    def __init__(self, backbone: Bert, width: int, heads: int, dropout: float = 0.0, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        if backbone.width % heads:
+            raise InputError(f"heads={heads} does not divide the backbone's width, {backbone.width}. Choose a divisor.")
+        self.backbone, self.width, self.heads = backbone, width, heads
+        # Zeros, so that pooling starts as a mean.
+        self.to_weights = keras.layers.Dense(heads, use_bias=False, kernel_initializer="zeros", name="pooling")
+        self.dropout = keras.layers.Dropout(dropout)
+        self.projection = keras.layers.Dense(width, name="projection")
+        self.norm = keras.layers.LayerNormalization(epsilon=1e-6, name="norm")
+
+    def build(self, token_ids_shape: Any) -> None:
+        if not self.backbone.built:
+            self.backbone.build((None,))
+        self.bias_shift = self.add_weight((self.backbone.depth, self.backbone.heads), "zeros", name="bias_shift")
+        self.to_weights.build((None, self.backbone.width))
+        self.projection.build((None, 2 * self.backbone.width))
+        self.norm.build((None, self.width))
+
+    @property
+    def bias(self) -> tf.Tensor:
+        """`float[depth, heads]`, what the BERT adds to its attention across sentences."""
+        return _FIRST_BIAS + _BIAS_SCALE * self.bias_shift
+
+    def call(self, token_ids: tf.Tensor, word_mask: tf.Tensor, training: bool = False) -> tf.Tensor:
+        return self.pool(token_ids, word_mask, training)[0]
+
+    def pool(self, token_ids: tf.Tensor, word_mask: tf.Tensor, training: bool = False) -> tuple[tf.Tensor, tf.Tensor]:
+        """What a call returns, and the pooling's weights, `float[batch, n, heads, tokens]`."""
+        shape = tf.shape(word_mask)
+        places = tf.cast(tf.where(word_mask), tf.int32)
+        paragraph, part, position = tf.unstack(places, 3, axis=1)
+        lengths = tf.math.count_nonzero(word_mask, axis=[1, 2], dtype=tf.int32)
+        ids = tf.gather_nd(token_ids, places)
+        words = self.backbone(ids, lengths[lengths > 0], position, part, self.bias, training=training)  # [tokens, d]
+
+        scores = tf.scatter_nd(places, self.to_weights(words), [shape[0], shape[1], shape[2], self.heads])
+        weights = masked_softmax(tf.transpose(scores, [0, 1, 3, 2]), word_mask[:, :, None])
+        sentence, size = paragraph * shape[1] + part, self.backbone.width
+        shares = take_rows(tf.transpose(weights, [0, 1, 3, 2]), sentence * shape[2] + position)  # [tokens, heads]
+        weighted = tf.reshape(shares[..., None] * tf.reshape(words, [-1, self.heads, size // self.heads]), [-1, size])
+        opening = words * tf.cast(position == 0, words.dtype)[:, None]
+        pooled = tf.math.unsorted_segment_sum(tf.concat([opening, weighted], axis=1), sentence, shape[0] * shape[1])
+        sentences = self.norm(self.projection(self.dropout(pooled, training=training)))
+        return tf.reshape(sentences, [shape[0], shape[1], self.width]), weights
+
+    def compute_output_shape(self, token_ids_shape: Any) -> Any:
+        return (*token_ids_shape[:2], self.width)
+
+    def get_config(self) -> dict[str, Any]:
+        sizes = {"width": self.width, "heads": self.heads, "dropout": self.dropout.rate}
+        return {**super().get_config(), "backbone": keras.saving.serialize_keras_object(self.backbone), **sizes}
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any]) -> "JointEncoder":
+        return cls(**{**config, "backbone": keras.saving.deserialize_keras_object(config["backbone"])})

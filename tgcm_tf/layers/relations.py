@@ -1,0 +1,146 @@
+"""A vector for each pair of sentences, and the pointer that decodes from those."""
+
+from typing import Any, NamedTuple
+
+import keras
+import tensorflow as tf
+
+from tgcm_tf.layers.masking import masked_softmax
+
+
+@keras.saving.register_keras_serializable("tgcm_tf")
+class PairRelations(keras.layers.Layer):
+    """Relates each sentence to each other one.
+
+    Call it on `sentences`, `float[batch, n, features]`. It returns `pairs`, `float[batch, n, n, width]`, and
+    `before`, `float[batch, n, n]`, whose `[i, j]` is the log-odds that sentence i comes anywhere before j.
+
+    Args:
+        width: The size of a pair's vector.
+    """
+
+    def __init__(self, width: int, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.width = width
+        self.to_roles = keras.layers.Dense(4 * width, name="roles")
+        self.to_pair = keras.layers.Dense(width, "gelu", name="pair")
+        self.to_before = keras.layers.Dense(1, use_bias=False, name="before")
+
+    def build(self, sentences_shape: Any) -> None:
+        self.to_roles.build(sentences_shape)
+        self.to_pair.build((None, 2 * self.width + sentences_shape[-1]))
+        self.to_before.build((None, self.width))
+
+    def call(self, sentences: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        a, b, u, v = tf.split(self.to_roles(sentences), 4, axis=-1)
+        summed = tf.nn.gelu(a[:, :, None] + b[:, None])
+        matched, alike = u[:, :, None] * v[:, None], sentences[:, :, None] * sentences[:, None]
+        pairs = self.to_pair(tf.concat([summed, matched, alike], axis=-1))
+        lead = self.to_before(pairs)[..., 0]
+        return pairs, lead - tf.linalg.matrix_transpose(lead)
+
+    def compute_output_shape(self, sentences_shape: Any) -> Any:
+        batch, n, _ = sentences_shape
+        return (batch, n, n, self.width), (batch, n, n)
+
+    def get_config(self) -> dict[str, Any]:
+        return {**super().get_config(), "width": self.width}
+
+
+class Tables(NamedTuple):
+    """All that a step of `RelationalPointer` reads, worked out once a paragraph. The candidate is c.
+
+    Attributes:
+        start: `float[batch, c, width]`, a candidate's vector while nothing is placed.
+        changes: `float[batch, 2 * n, c * width]`, what each sentence adds to it by being placed, and by being last.
+        ahead: `float[batch, n, c]`, the log-probability that the candidate comes before each sentence.
+    """
+
+    start: tf.Tensor
+    changes: tf.Tensor
+    ahead: tf.Tensor
+
+
+@keras.saving.register_keras_serializable("tgcm_tf")
+class RelationalPointer(keras.layers.Layer):
+    """Scores a candidate by its relations to the last pick, to what else is placed, and to what remains.
+
+    It has no state, so one matrix product scores every step or hypothesis. Call it on `sentences`,
+    `float[batch, n, features]`, the `pairs` and `before` of `PairRelations`, `sentence_mask`, `bool[batch, n]`,
+    `previous`, `int32[batch, q]`, and `placed`, `bool[batch, q, n]`. It returns `float[batch, q, n]`.
+    """
+
+    def build(self, sentences_shape: Any, pairs_shape: Any) -> None:
+        self.width = width = pairs_shape[-1]
+        self.from_sentence = keras.layers.Dense(width, name="sentence")
+        self.from_pair = keras.layers.Dense(4 * width, use_bias=False, name="pair")
+        self.from_progress = keras.layers.Dense(width, use_bias=False, name="progress")
+        self.to_score = keras.layers.Dense(1, use_bias=False, name="score")
+        self.from_sentence.build(sentences_shape)
+        self.from_pair.build(pairs_shape)
+        self.from_progress.build((None, 3))
+        self.to_score.build((None, width))
+
+    def call(
+        self,
+        sentences: tf.Tensor,
+        pairs: tf.Tensor,
+        before: tf.Tensor,
+        sentence_mask: tf.Tensor,
+        previous: tf.Tensor,
+        placed: tf.Tensor,
+    ) -> tf.Tensor:
+        return self.score(self.project(sentences, pairs, before, sentence_mask), sentence_mask, previous, placed)
+
+    def project(self, sentences: tf.Tensor, pairs: tf.Tensor, before: tf.Tensor, sentence_mask: tf.Tensor) -> Tables:
+        """The work that does not depend on the order."""
+        relevance, remaining, placed, last = tf.split(self.from_pair(pairs), 4, axis=-1)  # [batch, n, c, width]
+        # Each feature of a candidate shares out its attention, so sums over sentences keep their scale as n grows.
+        shares = masked_softmax(tf.transpose(relevance, [0, 2, 3, 1]), sentence_mask[:, None, None])
+        shares = tf.transpose(shares, [0, 3, 1, 2])
+        start = self.from_sentence(sentences) + tf.reduce_sum(shares * remaining, axis=1)
+        changes = tf.concat([shares * placed, last], axis=1)
+        batch, n = tf.shape(sentence_mask)[0], tf.shape(sentence_mask)[1]
+        return Tables(start, tf.reshape(changes, [batch, 2 * n, n * self.width]), -tf.nn.softplus(before))
+
+    def score(self, tables: Tables, sentence_mask: tf.Tensor, previous: tf.Tensor, placed: tf.Tensor) -> tf.Tensor:
+        """The same as a call, given the output of `project`."""
+        dtype, (batch, steps, n) = tables.start.dtype, tf.unstack(tf.shape(placed), 3)
+        gone, remaining = tf.cast(placed, dtype), tf.cast(sentence_mask[:, None] & ~placed, dtype)
+        changed = tf.matmul(tf.concat([gone, tf.one_hot(previous, n, dtype=dtype)], axis=-1), tables.changes)
+        done, left = tf.reduce_sum(gone, axis=-1), tf.reduce_sum(remaining, axis=-1)
+        progress = self.from_progress(tf.stack([1 / (1 + done), 1 / (1 + left), done / (done + left)], axis=-1))
+        hidden = tables.start[:, None] + tf.reshape(changed, [batch, steps, n, self.width]) + progress[:, :, None]
+        return self.to_score(tf.nn.gelu(hidden))[..., 0] + tf.matmul(remaining, tables.ahead)
+
+    def compute_output_shape(self, placed_shape: Any) -> Any:
+        return placed_shape
+
+
+@keras.saving.register_keras_serializable("tgcm_tf")
+class PrecedenceLoss(keras.layers.Layer):
+    """Passes `before` on, and adds a loss on which of each two sentences comes first in the order behind `placed`.
+
+    The loss is the mean over a paragraph's pairs times n - 1, so that it grows with n as the pointer's does.
+
+    Args:
+        weight: What multiplies it.
+    """
+
+    def __init__(self, weight: float, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.weight = weight
+
+    def call(self, before: tf.Tensor, placed: tf.Tensor, sentence_mask: tf.Tensor) -> tf.Tensor:
+        gone, remaining = tf.cast(placed, tf.float32), tf.cast(sentence_mask[:, None] & ~placed, tf.float32)
+        precedes = tf.minimum(tf.matmul(gone, remaining, transpose_a=True), 1.0)
+        total = tf.reduce_sum(precedes * tf.nn.softplus(-tf.cast(before, tf.float32)), axis=[1, 2])
+        count = tf.reduce_sum(tf.cast(sentence_mask, tf.float32), axis=1)
+        self.add_loss(self.weight * tf.reduce_mean(2 * total / count))
+        return before
+
+    def compute_output_shape(self, before_shape: Any) -> Any:
+        return before_shape
+
+    def get_config(self) -> dict[str, Any]:
+        return {**super().get_config(), "weight": self.weight}

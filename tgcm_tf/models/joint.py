@@ -1,0 +1,93 @@
+"""The joint pointer: a BERT reads the whole paragraph at once, and a pointer decodes from pairs of sentences."""
+
+from dataclasses import asdict
+from typing import Any
+
+import keras
+import tensorflow as tf
+
+from tgcm_tf import layers
+from tgcm_tf.decoding import Memory, State
+from tgcm_tf.errors import check_known
+from tgcm_tf.files import StrPath
+from tgcm_tf.layers.relations import PrecedenceLoss
+from tgcm_tf.layers.teacher import MaskPlaced, TeacherForcing
+from tgcm_tf.models.backbone_model import BackboneModel
+from tgcm_tf.models.joint_settings import JointSettings
+from tgcm_tf.text import WordPiecePreprocessor
+from tgcm_tf.text.preprocessor import PADDING_ID, Features
+
+
+@keras.saving.register_keras_serializable("tgcm_tf")
+class JointPointer(BackboneModel):
+    """A joint BERT, a set encoder and a relational pointer. `from_backbone` makes one.
+
+    Args:
+        preprocessor: Holds the word pieces.
+        backbone: The BERT that reads them.
+        settings: Fields of `JointSettings`.
+    """
+
+    settings: JointSettings
+
+    def __init__(
+        self, preprocessor: WordPiecePreprocessor, backbone: layers.Bert, name: str | None = None, **settings: Any
+    ) -> None:
+        self.settings = chosen = JointSettings(**settings)
+
+        # Layers
+        self.encoder = layers.JointEncoder(backbone, chosen.width, chosen.heads, chosen.dropout, name="joint_encoder")
+        self.set_encoder = layers.SetEncoder(chosen.depth, chosen.heads, chosen.dropout, name="set_encoder")
+        self.relations = layers.PairRelations(chosen.pair_width, name="relations")
+        self.pointer = layers.RelationalPointer(name="pointer")
+
+        # Graph
+        token_ids = keras.Input((None, None), dtype="int32", name="token_ids")  # [batch, n, tokens]
+        order = keras.Input((None,), dtype="int32", name="order")  # [batch, steps]
+        sentences, pairs, before, sentence_mask = self._read(token_ids)
+        previous, placed = TeacherForcing(name="teacher_forcing")(order)
+        before = PrecedenceLoss(chosen.pair_loss, name="pair_loss")(before, placed, sentence_mask)
+        scores = self.pointer(sentences, pairs, before, sentence_mask, previous, placed)  # [batch, steps, n]
+        logits = MaskPlaced(name="logits")(scores, placed, sentence_mask)
+        super().__init__(preprocessor, {"token_ids": token_ids, "order": order}, logits, name=name or "joint")
+
+    @classmethod
+    def from_backbone(cls, backbone: StrPath, *, seed: int | None = None, **settings: Any) -> "JointPointer":
+        """Returns an untrained network on a pretrained BERT.
+
+        Args:
+            backbone: A KerasHub preset's name, an `hf://` name or a folder.
+            seed: Passed to `keras.utils.set_random_seed`, to fix the initial weights and dropout.
+            settings: Fields of `JointSettings`.
+        """
+        check_known("setting", settings, asdict(JointSettings()))
+        chosen = JointSettings(**settings)
+        return cls._on_backbone(backbone, chosen, seed, paragraph_tokens=chosen.paragraph_tokens)
+
+    @property
+    def backbone(self) -> layers.Bert:
+        return self.encoder.backbone
+
+    def _read(self, token_ids: Any) -> tuple[Any, Any, Any, Any]:
+        """What the pointer takes besides the order, on symbolic or real tensors."""
+        word_mask = keras.ops.not_equal(token_ids, PADDING_ID)
+        sentence_mask = keras.ops.any(word_mask, axis=-1)
+        sentences = self.set_encoder(self.encoder(token_ids, word_mask), sentence_mask)  # [batch, n, width]
+        pairs, before = self.relations(sentences)  # [batch, n, n, pair_width], [batch, n, n]
+        return sentences, pairs, before, sentence_mask
+
+    def encode(self, features: Features) -> Memory:
+        *read, sentence_mask = self._read(features["token_ids"])
+        return {"tables": self.pointer.project(*read, sentence_mask), "sentence_mask": sentence_mask}
+
+    def initial_state(self, memory: Memory) -> State:
+        return ()
+
+    def decode_step(
+        self, memory: Memory, state: State, previous: tf.Tensor, placed: tf.Tensor
+    ) -> tuple[tf.Tensor, State]:
+        return self.pointer.score(memory["tables"], memory["sentence_mask"], previous, placed), state
+
+    def inspect(self, features: Features, memory: Memory, order: tf.Tensor) -> dict[str, tf.Tensor]:
+        token_ids = features["token_ids"]
+        return {"encoder_attention": self.encoder.pool(token_ids, token_ids != PADDING_ID)[1]}
