@@ -77,8 +77,8 @@ class JointPointer(BackboneModel):
         return sentences, pairs, before, sentence_mask
 
     def encode(self, features: Features) -> Memory:
-        *read, sentence_mask = self._read(features["token_ids"])
-        return {"tables": self.pointer.project(*read, sentence_mask), "sentence_mask": sentence_mask}
+        sentences, pairs, before, sentence_mask = self._read(features["token_ids"])
+        return {"tables": self.pointer.project(sentences, pairs, before, sentence_mask), "sentence_mask": sentence_mask}
 
     def initial_state(self, memory: Memory) -> State:
         return ()

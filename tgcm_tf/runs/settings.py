@@ -83,7 +83,8 @@ def resolve_settings(
     With `from_model`, that model's architecture and settings take the recipe's place. Otherwise the default
     architecture is `tgcm`.
     """
-    changes, inherited = changes or {}, {}
+    changes = changes or {}
+    inherited: dict[str, Any] = {}
     if from_model:
         if backbone or vectors or extra_text or recipe:
             raise InputError("Leave out the backbone, vectors, extra text and recipe: a trained model has its own.")
