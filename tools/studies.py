@@ -35,18 +35,17 @@ STUDIES = {
     # The short schedule, at the sizes of the paper's Table II.
     "roc": Study(
         "roc",
-        "--recipe cpu --epochs 2 --set depth=4 width=128 lstm_width=512 batch_size=16",
+        "--recipe cpu --epochs 1 --set depth=4 width=128 lstm_width=512 batch_size=16",
         {"Printed Baseline": "conditional-baseline --set pointer=printed", **_VARIANTS},
         [("Baseline", "Printed Baseline")]
         + [(name, base) for base in ("Printed Baseline", "Baseline") for name in ("Add", "Cat", "Only")],
-        part=slice(0, None, 2),
         gate="Add",
     ),
     "nsf": Study(
         "nsf",
-        "--recipe cpu --epochs 2 --set depth=4 width=128 lstm_width=256 batch_size=4",
+        "--recipe cpu --epochs 1 --set depth=4 width=128 lstm_width=256 batch_size=4",
         {name: _VARIANTS[name] for name in ("Baseline", "Add")},
         [("Add", "Baseline")],
-        part=slice(0, None, 5),
+        part=slice(0, None, 3),
     ),
 }
