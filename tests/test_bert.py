@@ -106,6 +106,16 @@ def test_the_backbone_reads_no_padding_and_attention_little(pair, monkeypatch):
     assert 0 < np.mean(packing.parts < 0) < 0.15
 
 
+def test_long_sequences_take_turns_in_attention(pair, monkeypatch):
+    packing = plan_packing(np.int32([3000, 9, 3001, 200, 201, 202, 9]), np.zeros(6622, "int32"))
+    assert packing.rows.numpy().tolist() == [2, 2, 1, 1, 1]
+    assert packing.columns.numpy().tolist() == [9, 201, 202, 3000, 3001]
+    _, bert = pair
+    together = bert(IDS, LENGTHS)
+    monkeypatch.setattr("tgcm_tf.layers.packing._GROUP_SCORES", 1)
+    assert_allclose(bert(IDS, LENGTHS), together, atol=1e-5)
+
+
 def test_a_real_backbone_gives_hugging_faces_ids_and_keras_hubs_output():
     preprocessor, bert = load_backbone(f"hf://{MINILM}")
     sentences = UNUSUAL + [as_line(sentence) for article in articles() for sentence in article]

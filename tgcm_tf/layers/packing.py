@@ -6,10 +6,12 @@ from typing import Any, NamedTuple
 
 import tensorflow as tf
 
-from tgcm_tf.layers.masking import RULED_OUT
-
 # Sequences share a group if their lengths fall between the same two powers of this.
 _LENGTH_STEP = 1.25
+# The most scores that a head has in one group, unless a single sequence has more. It bounds attention's memory.
+_GROUP_SCORES = 2**17
+# The score of a padding slot. It is low enough to vanish in a softmax, and fits half precision.
+_PADDING_SCORE = -3e4
 
 
 class Packing(NamedTuple):
@@ -35,7 +37,10 @@ def plan_packing(lengths: tf.Tensor, parts: tf.Tensor) -> Packing:
     by_length = tf.argsort(lengths)
     sorted_lengths = tf.gather(lengths, by_length)
     size_class = tf.math.ceil(tf.math.log(tf.cast(sorted_lengths, tf.float32)) / math.log(_LENGTH_STEP))
-    _, group, rows = tf.unique_with_counts(size_class)
+    most_rows = tf.maximum(tf.cast(_GROUP_SCORES / _LENGTH_STEP ** (2 * size_class), tf.int32), 1)
+    rank = tf.range(tf.size(lengths))
+    class_start = tf.searchsorted(size_class, size_class)
+    _, group, rows = tf.unique_with_counts(rank - (rank - class_start) % most_rows)
     columns = tf.gather(sorted_lengths, tf.cumsum(rows) - 1)
     padded_lengths = tf.gather(columns, group)
 
@@ -71,22 +76,31 @@ def attend_packed(
 
     inputs = by_group(projected.dtype, 3 * width).split(take_rows(projected, packing.tokens), sizes)
     all_parts = by_group(tf.int32).split(packing.parts, sizes)
+    bias = None if bias is None else tf.cast(bias, projected.dtype)
 
     def attend(group: tf.Tensor, outputs: tf.TensorArray) -> tuple[Any, ...]:
         rows, columns = packing.rows[group], packing.columns[group]
         together = tf.reshape(inputs.read(group), [rows, columns, 3, heads, size])
         queries, keys, values = tf.unstack(tf.transpose(together, [2, 0, 3, 1, 4]))  # [rows, heads, columns, size]
-        parts = tf.reshape(all_parts.read(group), [rows, 1, 1, columns])
-        scores = tf.cast(tf.matmul(queries, keys, transpose_b=True), tf.float32) * size**-0.5
-        scores += tf.where(parts < 0, RULED_OUT, 0.0)
-        if bias is not None:
-            across = tf.cast(tf.not_equal(parts, tf.transpose(parts, [0, 1, 3, 2])), tf.float32)
-            scores += tf.cast(bias, tf.float32)[:, None, None] * across
+        parts = tf.tile(tf.reshape(all_parts.read(group), [rows, 1, columns]), [1, heads, 1])
+        scores = tf.cast(_scores(queries * size**-0.5, keys, parts, bias), tf.float32)
         mixed = tf.matmul(dropout(tf.cast(tf.nn.softmax(scores), values.dtype)), values)
         return group + 1, outputs.write(group, tf.reshape(tf.transpose(mixed, [0, 2, 1, 3]), [-1, width]))
 
-    _, outputs = tf.while_loop(lambda group, _: group < groups, attend, (0, by_group(projected.dtype, width)))
+    start = 0, by_group(projected.dtype, width)
+    _, outputs = tf.while_loop(lambda group, _: group < groups, attend, start, parallel_iterations=1)
     return take_rows(outputs.concat(), packing.slots)
+
+
+def _scores(queries: tf.Tensor, keys: tf.Tensor, parts: tf.Tensor, bias: tf.Tensor | None) -> tf.Tensor:
+    """Query times key, with the mask and the bias as further features, which is cheaper than adding them after."""
+    padding = tf.cast(parts[..., None] < 0, keys.dtype)
+    of_queries, of_keys = [queries, tf.ones_like(padding)], [keys, _PADDING_SCORE * padding]
+    if bias is not None:
+        own = tf.one_hot(parts, tf.reduce_max(parts) + 1, dtype=keys.dtype)
+        of_queries.append(bias[:, None, None] * (1 - own))
+        of_keys.append(own)
+    return tf.matmul(tf.concat(of_queries, axis=-1), tf.concat(of_keys, axis=-1), transpose_b=True)
 
 
 def take_rows(matrix: tf.Tensor, rows: tf.Tensor) -> tf.Tensor:
