@@ -20,6 +20,8 @@ setup(
     install_requires=[
         "tensorflow>=2.22,<2.23",
         "tensorflow-text>=2.22,<2.23",
+        "tensorflow-serving-api>=2.21,<2.23",
+        "grpcio>=1.60",
         "tensorboard>=2.22,<2.23",
         # keras-nlp 0.32, which installs keras_hub, fails at import under Keras 3.16.
         "keras>=3.15.1,<3.16",
@@ -32,6 +34,6 @@ setup(
         "numpy>=2,<3",
         "scipy>=1.13",
     ],
-    extras_require={"dev": ["hypothesis", "mypy", "pytest", "pytest-xdist", "ruff", "tokenizers>=1"]},
+    extras_require={"dev": ["hypothesis", "mypy", "pytest", "pytest-xdist", "ruff", "tokenizers>=1", "trustme"]},
     entry_points={"console_scripts": ["tgcm = tgcm_tf.cli:main"]},
 )

@@ -1,4 +1,5 @@
 import json
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -17,6 +18,13 @@ def model(request):
     model = toy.NETWORKS[request.param](toy.corpus(60))
     model.temperature.assign(0.7)
     return model
+
+
+@pytest.fixture(scope="session")
+def exported(tmp_path_factory):
+    """An untrained joint pointer, and a folder named `toy` that holds it as version 1."""
+    model = toy.joint()
+    return SimpleNamespace(model=model, folder=model.export(tmp_path_factory.mktemp("exports") / "toy" / "1").parent)
 
 
 @pytest.fixture(scope="session")

@@ -8,9 +8,9 @@ import os
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from tgcm_tf import layers, metrics
+    from tgcm_tf import layers, metrics, serving
     from tgcm_tf.corpus import read_paragraphs, split_sentences
-    from tgcm_tf.errors import InputError, ModelError, TgcmError, TgcmWarning
+    from tgcm_tf.errors import InputError, ModelError, ServingError, TgcmError, TgcmWarning
     from tgcm_tf.models import TGCM, ConditionalPointer, JointPointer, load
     from tgcm_tf.results import Insertion, Ordering, Score
 
@@ -25,12 +25,14 @@ __all__ = [
     "ModelError",
     "Ordering",
     "Score",
+    "ServingError",
     "TgcmError",
     "TgcmWarning",
     "layers",
     "load",
     "metrics",
     "read_paragraphs",
+    "serving",
     "split_sentences",
 ]
 
@@ -50,6 +52,7 @@ _HOMES = {
     "Insertion": "results",
     "InputError": "errors",
     "ModelError": "errors",
+    "ServingError": "errors",
     "TgcmError": "errors",
     "TgcmWarning": "errors",
 }

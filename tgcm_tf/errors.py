@@ -17,6 +17,10 @@ class ModelError(TgcmError, ValueError):
     """A stored model, checkpoint or run folder cannot be opened."""
 
 
+class ServingError(TgcmError):
+    """A server cannot be started, cannot be reached, or did not answer."""
+
+
 class TgcmWarning(UserWarning):
     """The work went on, but rests on a guess or on shortened text."""
 

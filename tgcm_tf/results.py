@@ -24,6 +24,11 @@ class Ordering:
     log_prob: float
     alternatives: list["Ordering"] = field(default_factory=list)
 
+    @classmethod
+    def of(cls, sentences: Sequence[str], order: list[int], log_prob: float) -> "Ordering":
+        """From the sentences as they were given."""
+        return cls(order, [sentences[index] for index in order], log_prob)
+
     @property
     def probability(self) -> float:
         """The probability of this whole order."""

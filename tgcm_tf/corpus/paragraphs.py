@@ -76,6 +76,13 @@ def check_pins(first: Any, last: Any, count: int, where: str = "the paragraph") 
         raise InputError(f"{where}: first and last are both {first}. Pin two different sentences.")
 
 
+def with_room_for_pins(paragraphs: Iterable[list[str]], first: Any, last: Any) -> Iterator[list[str]]:
+    """Checks the pins against each paragraph as it is reached."""
+    for number, sentences in enumerate(paragraphs, 1):
+        check_pins(first, last, len(sentences), f"paragraph {number}")
+        yield sentences
+
+
 def check_insertion(sentence: Any, into: Any, where: str = "the paragraph") -> list[str]:
     """Returns the paragraph with the sentence at its end, or refuses either, or the two together."""
     check_sentence(sentence, "The sentence to insert")

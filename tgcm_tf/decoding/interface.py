@@ -4,7 +4,8 @@ from typing import Any, Protocol
 
 import tensorflow as tf
 
-# What a network knows of a batch of paragraphs. It has at least `sentence_mask`, `bool[batch, n]`.
+# What a network knows of a batch of paragraphs. It has `sentence_mask`, `bool[batch, n]`, and `sentences`,
+# `float[batch, n, width]`, and may have `paragraph`, `float[batch, width]`.
 Memory = dict[str, Any]
 # Any nest of tensors shaped `[batch, hypotheses, ..., width]`. Only the last axis must keep its size.
 State = Any

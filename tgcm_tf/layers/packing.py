@@ -38,9 +38,7 @@ def plan_packing(lengths: tf.Tensor, parts: tf.Tensor) -> Packing:
     sorted_lengths = tf.gather(lengths, by_length)
     size_class = tf.math.ceil(tf.math.log(tf.cast(sorted_lengths, tf.float32)) / math.log(_LENGTH_STEP))
     most_rows = tf.maximum(tf.cast(_GROUP_SCORES / _LENGTH_STEP ** (2 * size_class), tf.int32), 1)
-    rank = tf.range(tf.size(lengths))
-    class_start = tf.searchsorted(size_class, size_class)
-    _, group, rows = tf.unique_with_counts(rank - (rank - class_start) % most_rows)
+    group, rows = cut_runs(size_class, most_rows)
     columns = tf.gather(sorted_lengths, tf.cumsum(rows) - 1)
     padded_lengths = tf.gather(columns, group)
 
@@ -52,6 +50,14 @@ def plan_packing(lengths: tf.Tensor, parts: tf.Tensor) -> Packing:
     first_slot = tf.gather(tf.cumsum(padded_lengths, exclusive=True), tf.math.invert_permutation(by_length))
     slots = tf.ragged.range(first_slot, first_slot + lengths).values
     return Packing(rows, columns, tokens, slots, tf.where(real, tf.gather(parts, tokens), -1))
+
+
+def cut_runs(classes: tf.Tensor, most: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+    """Cuts sorted items into groups of one class and `most` items or fewer. Returns each one's group, and the sizes."""
+    _, run, lengths = tf.unique_with_counts(classes)
+    index = tf.range(tf.size(classes))
+    _, group, sizes = tf.unique_with_counts(index - (index - tf.gather(tf.cumsum(lengths, exclusive=True), run)) % most)
+    return group, sizes
 
 
 def attend_packed(

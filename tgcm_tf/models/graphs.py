@@ -1,6 +1,6 @@
 """From strings to answers, as graph code that Python and the export share.
 
-Each function takes `string[batch]`, a paragraph a string. Sentences are numbered as the caller gave them.
+Each function takes `string[batch]`, a checked paragraph a string. Sentences are numbered as the caller gave them.
 """
 
 from typing import TYPE_CHECKING
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import tensorflow as tf
 
 from tgcm_tf.decoding import Pins, follow, follow_each, search
-from tgcm_tf.text.sentences import FINE, screen, sort_by_fingerprint
+from tgcm_tf.text.sentences import sort_by_fingerprint, split_lines
 from tgcm_tf.training.loss import order_log_prob
 
 if TYPE_CHECKING:
@@ -20,35 +20,24 @@ Outputs = dict[str, tf.Tensor]
 
 
 class _Encoded:
-    """The fine rows of a batch, sorted by fingerprint and encoded, with the ways to and from the caller's view."""
+    """A batch, sorted by fingerprint and encoded, with the ways to and from the caller's numbers."""
 
     def __init__(self, model: "Orderer", text: tf.Tensor) -> None:
-        sentences, status = screen(text)
-        self._batch, self._rows = tf.shape(text, tf.int64), tf.where(status == FINE)
-        # Networks need not cope with empty rows or an empty batch: they get the fine rows, or else one stand-in.
-        stand_in = tf.ragged.constant([["."]])[: tf.cast(tf.size(self._rows) == 0, tf.int32)]
-        kept, self._source = sort_by_fingerprint(tf.concat([tf.gather(sentences, self._rows[:, 0]), stand_in], axis=0))
-        features = model.preprocessor.features(kept)
-        self.memory = model.encode(features)
-        self.outputs = {
-            "num_sentences": tf.cast(sentences.row_lengths(), tf.int32),
-            "status": status,
-            "shortened": self.spread(tf.cast(features["shortened"], tf.int32)) > 0,
-        }
-
-    def spread(self, values: tf.Tensor) -> tf.Tensor:
-        """Puts the fine rows' values back among all the rows. Bad rows get zeros."""
-        shape = tf.concat([self._batch, tf.shape(values, tf.int64)[1:]], axis=0)
-        spread = tf.scatter_nd(self._rows, values[: tf.shape(self._rows)[0]], shape)
-        return tf.ensure_shape(spread, [None] * values.shape.rank)
+        sentences, self._source = sort_by_fingerprint(split_lines(text))
+        features = model.preprocessor.features(sentences)
+        self.memory, self.shortened = model.encode(features), features["shortened"]
 
     def outward(self, indices: tf.Tensor) -> tf.Tensor:
-        """The network's sentence numbers as the caller's, with -1 for padding and bad rows."""
-        return self.spread(_renumber(indices, self._source) + 1) - 1
+        """The network's sentence numbers as the caller's. Padding stays -1."""
+        return _renumber(indices, self._source)
 
     def inward(self, indices: tf.Tensor) -> tf.Tensor:
-        """The reverse, for a batch with no bad rows."""
+        """The reverse."""
         return _renumber(indices, tf.argsort(self._source))
+
+    def as_given(self) -> tf.Tensor:
+        """The caller's order in the network's numbers, `int32[batch, n]`."""
+        return tf.where(self.memory["sentence_mask"], tf.argsort(self._source), -1)
 
 
 def _renumber(indices: tf.Tensor, numbers: tf.Tensor) -> tf.Tensor:
@@ -57,20 +46,17 @@ def _renumber(indices: tf.Tensor, numbers: tf.Tensor) -> tf.Tensor:
 
 def _search(model: "Orderer", encoded: _Encoded, beam: int | tf.Tensor, pins: Pins | None = None) -> Outputs:
     orders, log_probs = search(model, encoded.memory, beam, pins)
-    return {**encoded.outputs, "orders": encoded.outward(orders), "log_probs": encoded.spread(log_probs)}
+    return {"orders": encoded.outward(orders), "log_probs": log_probs, "shortened": encoded.shortened}
 
 
-def order_text(model: "Orderer", text: tf.Tensor, beam: int | tf.Tensor, pins: tf.Tensor | None = None) -> Outputs:
-    """The `orders` and `log_probs` of `search`. A bad row gets a `status` and empty orders.
-
-    `pins`, `int32[batch, 2]`, are for checked paragraphs: the first and the last sentence, or -1 for free.
-    """
+def order_text(model: "Orderer", text: tf.Tensor, beam: int | tf.Tensor, pins: tf.Tensor) -> Outputs:
+    """The `orders` and `log_probs` of `search`. `pins`, `int32[batch, 2]`, are the ends, or -1 for free."""
     encoded = _Encoded(model, text)
-    return _search(model, encoded, beam, None if pins is None else Pins(*tf.unstack(encoded.inward(pins), 2, axis=1)))
+    return _search(model, encoded, beam, Pins(*tf.unstack(encoded.inward(pins), 2, axis=1)))
 
 
 def judge_text(model: "Orderer", text: tf.Tensor, beam: tf.Tensor, target: tf.Tensor) -> Outputs:
-    """Orders checked paragraphs, and from the same encoding gives the uncalibrated `logits` along `target`.
+    """Orders paragraphs, and from the same encoding gives the uncalibrated `logits` along `target`.
 
     Their last axis is in the target's order too, so the right pick at step k is candidate k.
     """
@@ -80,16 +66,26 @@ def judge_text(model: "Orderer", text: tf.Tensor, beam: tf.Tensor, target: tf.Te
     return {**_search(model, encoded, beam), "logits": logits}
 
 
-def score_text(model: "Orderer", text: tf.Tensor, orders: tf.Tensor) -> Outputs:
-    """`log_steps`: each step's log-probability in `orders`, `int32[batch, hypotheses, n]`, of checked paragraphs."""
+def score_text(model: "Orderer", text: tf.Tensor, orders: tf.Tensor | None = None) -> Outputs:
+    """`log_steps`: each step's log-probability in `orders`, `int32[batch, hypotheses, n]`, or in the order given."""
     encoded = _Encoded(model, text)
-    orders = encoded.inward(orders)
+    orders = encoded.as_given()[:, None] if orders is None else encoded.inward(orders)
     gains = tf.nn.log_softmax(follow_each(model, encoded.memory, orders) / model.temperature)
-    return {**encoded.outputs, "log_steps": tf.reduce_sum(gains * tf.one_hot(orders, tf.shape(orders)[2]), axis=-1)}
+    log_steps = tf.reduce_sum(gains * tf.one_hot(orders, tf.shape(orders)[2]), axis=-1)
+    return {"log_steps": log_steps, "shortened": encoded.shortened}
+
+
+def embed_text(model: "Orderer", text: tf.Tensor) -> Outputs:
+    """The vectors that the pointer starts from. A network with none for the paragraph gives its sentences' mean."""
+    encoded = _Encoded(model, text)
+    real = tf.cast(encoded.memory["sentence_mask"], tf.float32)[..., None]
+    sentences = real * tf.gather(encoded.memory["sentences"], tf.maximum(encoded.as_given(), 0), batch_dims=1)
+    mean = tf.reduce_sum(sentences, axis=1) / tf.reduce_sum(real, axis=1)
+    return {"sentence_vectors": sentences, "paragraph_vector": encoded.memory.get("paragraph", mean)}
 
 
 def inspect_text(model: "Orderer", text: tf.Tensor, order: tf.Tensor) -> Outputs:
-    """What `model.inspect` shows of checked paragraphs along `order`, with their features and probabilities."""
+    """What `model.inspect` shows along `order`, with the paragraphs' features and probabilities."""
     features = model.preprocessor(text)
     memory = model.encode(features)
     logits = follow(model, memory, order) / model.temperature

@@ -45,7 +45,7 @@ class Inference:
 
     def __init__(self, model: "Orderer") -> None:
         self._model = model
-        self._traced: dict[Callable[..., Outputs], Any] = {}
+        self._traced: dict[tuple[Callable[..., Outputs], int], Any] = {}
         self._warned = False
 
     def order(self, paragraphs: Paragraphs, beam: int, batch_size: int, pins: tuple[int, int]) -> list[Row]:
@@ -58,11 +58,7 @@ class Inference:
 
     def score(self, paragraphs: Paragraphs, batch_size: int) -> list[Row]:
         """Along the order given."""
-
-        def as_given(batch: list[int]) -> tuple[np.ndarray]:
-            return (pad_orders([range(len(paragraphs[index])) for index in batch])[:, None],)
-
-        return self._run(score_text, paragraphs, batch_size, as_given)
+        return self._run(score_text, paragraphs, batch_size, lambda _: ())
 
     def score_orders(self, sentences: list[str], orders: list[list[int]]) -> Row:
         """Along several orders of one paragraph, which is encoded once."""
@@ -89,10 +85,11 @@ class Inference:
     def _call(self, graph: Callable[..., Outputs], text: tf.Tensor, further: list[tf.Tensor]) -> Outputs:
         if self._model.run_eagerly:
             return graph(self._model, text, *further)
-        if graph not in self._traced:  # once, for every shape
+        key = graph, len(further)
+        if key not in self._traced:  # once, for every shape
             specs = [TEXT, *(tf.TensorSpec([None] * tensor.shape.rank, tf.int32) for tensor in further)]
-            self._traced[graph] = tf.function(lambda *inputs: graph(self._model, *inputs), specs, autograph=False)
-        return self._traced[graph](text, *further)
+            self._traced[key] = tf.function(lambda *inputs: graph(self._model, *inputs), specs, autograph=False)
+        return self._traced[key](text, *further)
 
     def _warn_of_shortening(self) -> None:
         """Warns, the first time only."""

@@ -78,7 +78,8 @@ class JointPointer(BackboneModel):
 
     def encode(self, features: Features) -> Memory:
         sentences, pairs, before, sentence_mask = self._read(features["token_ids"])
-        return {"tables": self.pointer.project(sentences, pairs, before, sentence_mask), "sentence_mask": sentence_mask}
+        tables = self.pointer.project(sentences, pairs, before, sentence_mask)
+        return {"tables": tables, "sentences": sentences, "sentence_mask": sentence_mask}
 
     def initial_state(self, memory: Memory) -> State:
         return ()

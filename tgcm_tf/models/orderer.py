@@ -8,7 +8,7 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from tgcm_tf.corpus.paragraphs import check_insertion, check_order, check_paragraph, check_pins
+from tgcm_tf.corpus.paragraphs import check_insertion, check_order, check_paragraph, check_pins, with_room_for_pins
 from tgcm_tf.decoding import Memory, State
 from tgcm_tf.errors import check_whole_number
 from tgcm_tf.models.inference import Inference, Row, windows
@@ -27,8 +27,11 @@ class Orderer(keras.Model):
 
     Attributes:
         preprocessor: Turns strings into the network's inputs.
+        settings: The network's own dataclass, whose `width` is the size of its sentence vectors.
         temperature: The weight that divides the logits wherever a probability is reported or searched.
     """
+
+    settings: Any
 
     def __init__(self, preprocessor: Preprocessor, inputs: Any, outputs: Any, **kwargs: Any) -> None:
         super().__init__(inputs=inputs, outputs=outputs, **kwargs)
@@ -96,7 +99,7 @@ class Orderer(keras.Model):
         most, pins = self._batch_size(batch_size), (-1 if first is None else first, -1 if last is None else last)
         return (
             _ordering(sentences, row, top)
-            for window in windows(_with_room_for_pins(iterate_paragraphs(paragraphs), first, last))
+            for window in windows(with_room_for_pins(iterate_paragraphs(paragraphs), first, last))
             for sentences, row in zip(window, self._inference.order(window, max(beam, top), most, pins), strict=True)
         )
 
@@ -150,17 +153,7 @@ class Orderer(keras.Model):
         return size
 
 
-def _with_room_for_pins(paragraphs: Iterable[list[str]], first: int | None, last: int | None) -> Iterator[list[str]]:
-    for number, sentences in enumerate(paragraphs, 1):
-        check_pins(first, last, len(sentences), f"paragraph {number}")
-        yield sentences
-
-
 def _ordering(sentences: list[str], row: Row, top: int) -> Ordering:
     found = zip(row["orders"][:top, : len(sentences)].tolist(), row["log_probs"][:top].tolist(), strict=True)
-    best, *others = (
-        Ordering(order, [sentences[index] for index in order], log_prob)
-        for order, log_prob in found
-        if log_prob != -np.inf
-    )
+    best, *others = (Ordering.of(sentences, order, log_prob) for order, log_prob in found if log_prob != -np.inf)
     return Ordering(best.order, best.sentences, best.log_prob, others)

@@ -190,11 +190,11 @@ class OrderingModel(Orderer):
         """Writes a small file for `tgcm_tf.load`, with large matrices rounded to 8 bits and no optimizer."""
         save_compact(self, Path(filepath))
 
-    def export(self, filepath: StrPath) -> Path:
-        """Writes a SavedModel whose `serving_default` orders strings greedily, and returns its path."""
+    def export(self, filepath: StrPath, *, beam: int = DEFAULT_BEAM) -> Path:
+        """Writes a SavedModel that takes strings, and returns its path. `beam` is the width of its `beam_search`."""
         from tgcm_tf.serving.export import export_model
 
-        return export_model(self, Path(filepath))
+        return export_model(self, Path(filepath), beam)
 
     def get_config(self) -> dict[str, Any]:
         preprocessor = keras.saving.serialize_keras_object(self.preprocessor)

@@ -1,5 +1,12 @@
-"""Models outside Python: the SavedModel export."""
+"""Models outside Python: the SavedModel export, a gRPC client and server, and a layer that reuses an export.
 
-from tgcm_tf.serving.export import export_model, next_version
+Importing this lets `keras.saving.load_model` open a model that holds a `SavedModelLayer`.
+"""
 
-__all__ = ["export_model", "next_version"]
+from tgcm_tf.serving.client import Client
+from tgcm_tf.serving.export import export_model
+from tgcm_tf.serving.layer import SavedModelLayer
+from tgcm_tf.serving.layout import next_version
+from tgcm_tf.serving.server import LocalServer
+
+__all__ = ["Client", "LocalServer", "SavedModelLayer", "export_model", "next_version"]

@@ -1,41 +1,55 @@
 """Writing a SavedModel that a server can load with no Python code of ours."""
 
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import tensorflow as tf
+from tensorflow_serving.apis import prediction_log_pb2
 
 from tgcm_tf import __version__
-from tgcm_tf.errors import InputError
+from tgcm_tf.errors import InputError, check_whole_number
 from tgcm_tf.files import write_json, written_aside
-from tgcm_tf.models.graphs import TEXT, order_text
-from tgcm_tf.models.task import OrderingModel
+from tgcm_tf.models import OrderingModel
+from tgcm_tf.results import DEFAULT_BEAM
+from tgcm_tf.serving.layout import ABOUT, FORMAT_VERSION, WARM_UP
+from tgcm_tf.serving.messages import predict_request
+from tgcm_tf.serving.signatures import trace_signatures
 
-FORMAT_VERSION = 1
+_WARM_UP_ROWS = ["She made tea.\nAna came home cold.\nIt warmed her.", "We then test it.\nWe propose a model.", ""]
 
 
-def export_model(model: OrderingModel, path: Path) -> Path:
+def export_model(model: OrderingModel, path: Path, beam: int = DEFAULT_BEAM) -> Path:
     """Writes the model to a new folder, which appears whole or not at all."""
+    check_whole_number("beam", beam)
     if path.exists() and (not path.is_dir() or any(path.iterdir())):
         raise InputError(f"{path} exists already. Export to a new folder, such as the next version number.")
-
-    @tf.function(input_signature=[TEXT], autograph=False)
-    def greedy(text: tf.Tensor) -> dict[str, tf.Tensor]:
-        outputs = order_text(model, text, beam=1)
-        best = {"order": outputs["orders"][:, 0], "log_prob": outputs["log_probs"][:, 0]}
-        return {**best, "num_sentences": outputs["num_sentences"], "status": outputs["status"]}
-
-    # The root holds just what the graph reads. Tracking the Keras model would add the optimizer's state.
-    root = tf.Module()
-    root.weights = list(greedy.get_concrete_function().variables)
-    root.resources = model.preprocessor.resources()
-    with written_aside(path) as aside:
-        tf.saved_model.save(root, str(aside), signatures={"serving_default": greedy})
-        about = {"format_version": FORMAT_VERSION, "tgcm_tf": __version__, "network": model.name}
-        write_json(aside / "assets.extra" / "tgcm.json", about)
+    with written_aside(path) as aside, ThreadPoolExecutor(1) as thread:
+        # Strategy scopes and precision policies belong to a thread, so a new one builds a plain float32 copy.
+        names = thread.submit(_save_copy, type(model), model.get_config(), model.get_weights(), aside, beam).result()
+        about = {"format_version": FORMAT_VERSION, "tgcm_tf": __version__, "network": model.name, "beam": beam}
+        write_json(aside / ABOUT, about)
+        _write_warm_up(aside / WARM_UP, names)
     return path
 
 
-def next_version(folder: Path) -> Path:
-    """The numbered folder after the highest one in `folder`."""
-    numbers = [int(entry.name) for entry in folder.glob("*") if entry.name.isdecimal()]
-    return folder / str(max(numbers, default=0) + 1)
+def _save_copy(network: Any, config: dict[str, Any], weights: list[np.ndarray], path: Path, beam: int) -> list[str]:
+    model = network.from_config(config)
+    model.set_weights(weights)
+    signatures = trace_signatures(model, beam)
+    # The root holds just what the graphs read. Tracking the Keras model would add the optimizer, and weights twice.
+    root = tf.Module()
+    root.weights = list({id(v): v for function in signatures.values() for v in function.variables}.values())
+    root.resources = model.preprocessor.resources()
+    tf.saved_model.save(root, str(path), signatures)
+    return list(signatures)
+
+
+def _write_warm_up(path: Path, signatures: Iterable[str]) -> None:
+    with tf.io.TFRecordWriter(str(path)) as writer:
+        for signature in signatures:
+            request = predict_request("model", signature, _WARM_UP_ROWS)
+            log = prediction_log_pb2.PredictionLog(predict_log=prediction_log_pb2.PredictLog(request=request))
+            writer.write(log.SerializeToString())

@@ -1,0 +1,140 @@
+"""A small server that speaks TF Serving's Predict and metadata calls, for laptops and tests."""
+
+import logging
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, Self
+
+import grpc
+from tensorflow_serving.apis import get_model_metadata_pb2, get_model_status_pb2
+from tensorflow_serving.apis.model_service_pb2_grpc import ModelServiceServicer, add_ModelServiceServicer_to_server
+from tensorflow_serving.apis.prediction_service_pb2_grpc import (
+    PredictionServiceServicer,
+    add_PredictionServiceServicer_to_server,
+)
+
+from tgcm_tf.errors import InputError, ModelError, ServingError
+from tgcm_tf.files import StrPath
+from tgcm_tf.serving.layout import check_versions, served_name, versions
+from tgcm_tf.serving.servable import Servable
+
+_POLL_SECONDS = 1.0
+_GRACE_SECONDS = 5.0
+_WORKERS = 4
+# Without the second, a port that another server holds would be shared with it in silence.
+_OPTIONS = [("grpc.max_receive_message_length", 64 * 2**20), ("grpc.so_reuseport", 0)]
+_log = logging.getLogger("tgcm_tf")
+
+
+class LocalServer:
+    """Serves the newest version in a folder under the folder's name, from the moment it is made until `stop`.
+
+    A new version takes over once it is warm. One that cannot be loaded is logged, and the old one stays.
+
+    Args:
+        folder: Holds the numbered versions.
+        host: The address to listen on. There is no authentication, so the default is loopback.
+        port: 0 takes a free one.
+        credentials: For TLS, from `grpc.ssl_server_credentials`.
+
+    Attributes:
+        name, address: What a `Client` needs.
+    """
+
+    def __init__(
+        self,
+        folder: StrPath,
+        host: str = "127.0.0.1",
+        port: int = 8500,
+        credentials: grpc.ServerCredentials | None = None,
+    ) -> None:
+        check_versions(folder)
+        self._folder = Path(folder).absolute()
+        self.name = served_name(folder)
+        version, path = max(versions(folder).items())
+        self._service = _Service(self.name, Servable(path, version))
+        self._server = grpc.server(ThreadPoolExecutor(_WORKERS), options=_OPTIONS)
+        add_PredictionServiceServicer_to_server(self._service, self._server)
+        add_ModelServiceServicer_to_server(self._service, self._server)
+        host = f"[{host}]" if ":" in host and not host.startswith("[") else host
+        self.address = f"{host}:{self._listen(f'{host}:{port}', credentials)}"
+        self._server.start()
+        self._stopped = threading.Event()
+        self._poller = threading.Thread(target=self._poll, daemon=True)
+        self._poller.start()
+
+    def wait(self) -> None:
+        """Blocks until another thread stops the server."""
+        self._server.wait_for_termination()
+
+    def stop(self) -> None:
+        """Lets running requests finish, and closes the port."""
+        self._stopped.set()
+        self._server.stop(_GRACE_SECONDS).wait()
+        self._poller.join()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    def _listen(self, address: str, credentials: grpc.ServerCredentials | None) -> int:
+        try:
+            if credentials:
+                return self._server.add_secure_port(address, credentials)
+            return self._server.add_insecure_port(address)
+        except RuntimeError as error:
+            raise ServingError(f"Cannot listen on {address}: the port is taken, or the host is another's.") from error
+
+    def _poll(self) -> None:
+        complaint = None
+        while not self._stopped.wait(_POLL_SECONDS):
+            try:
+                version, path = max(versions(self._folder).items(), default=(None, self._folder))
+                if version is not None and version != self._service.servable.version:
+                    self._service.servable = Servable(path, version)
+                    _log.info("Serving version %d.", version)
+            except (ModelError, OSError) as error:  # tried again, since it may be a copy that is not finished
+                if str(error) != complaint:
+                    _log.warning("Version %d stays. %s", self._service.servable.version, complaint := str(error))
+
+
+class _Service(PredictionServiceServicer, ModelServiceServicer):
+    """The calls. Each keeps the version that it began with."""
+
+    def __init__(self, name: str, servable: Servable) -> None:
+        self.name, self.servable = name, servable
+
+    def Predict(self, request: Any, context: grpc.ServicerContext) -> Any:
+        servable = self._find(request.model_spec, context)
+        try:
+            return self._signed(servable.predict(request), servable)
+        except InputError as error:
+            context.abort(grpc.StatusCode.INVALID_ARGUMENT, str(error))
+
+    def GetModelMetadata(self, request: Any, context: grpc.ServicerContext) -> Any:
+        servable = self._find(request.model_spec, context)
+        if list(request.metadata_field) != ["signature_def"]:
+            context.abort(grpc.StatusCode.INVALID_ARGUMENT, "metadata_field must be signature_def.")
+        response = get_model_metadata_pb2.GetModelMetadataResponse()
+        signatures = get_model_metadata_pb2.SignatureDefMap(signature_def=dict(servable.signatures))
+        response.metadata["signature_def"].Pack(signatures)
+        return self._signed(response, servable)
+
+    def GetModelStatus(self, request: Any, context: grpc.ServicerContext) -> Any:
+        response = get_model_status_pb2.GetModelStatusResponse()
+        response.model_version_status.add(version=self._find(request.model_spec, context).version, state="AVAILABLE")
+        return response
+
+    def _find(self, spec: Any, context: grpc.ServicerContext) -> Servable:
+        servable = self.servable
+        other_version = spec.version_label or (spec.HasField("version") and spec.version.value != servable.version)
+        if spec.name != self.name or other_version:
+            context.abort(grpc.StatusCode.NOT_FOUND, f"This server has only version {servable.version} of {self.name}")
+        return servable
+
+    def _signed(self, response: Any, servable: Servable) -> Any:
+        response.model_spec.name, response.model_spec.version.value = self.name, servable.version
+        return response
