@@ -9,8 +9,8 @@ import pytest
 import tgcm_tf
 import toy
 from tgcm_tf import InputError, ModelError, runs
-from tgcm_tf.cli.train import ARCHITECTURES as CLI_ARCHITECTURES
-from tgcm_tf.runs import checkpoint
+from tgcm_tf.cli import train as command
+from tgcm_tf.runs import checkpoint, devices
 from tgcm_tf.runs.recipes import ARCHITECTURES, describe_stored
 from tgcm_tf.runs.recorder import Recorder
 
@@ -39,12 +39,12 @@ def test_a_run_stopped_while_saving_resumes_to_the_same_weights(settings, tmp_pa
     folder = runs.RunFolder(tmp_path / "stopped")
     with pytest.raises(KeyboardInterrupt):
         runs.train(settings(), folder.path, verbose=0)
-    _, stopped = checkpoint.load_checkpoint(folder.checkpoint)
+    stopped = checkpoint.read_progress(folder.checkpoint)
     assert (stopped.epoch, stopped.step) == (1, 2)
 
     resumed = runs.resume(folder.path, verbose=0)
     assert resumed.history == [pytest.approx(logs, abs=1e-5) for logs in whole.history]
-    ours, theirs = (checkpoint.load_checkpoint(tmp_path / name / "checkpoint.npz")[0] for name in ("stopped", "whole"))
+    ours, theirs = (checkpoint.load_checkpoint(tmp_path / name / "checkpoint.npz") for name in ("stopped", "whole"))
     for mine, other in zip(ours.get_weights(), theirs.get_weights(), strict=True):
         np.testing.assert_allclose(mine, other, atol=1e-5)
 
@@ -84,7 +84,7 @@ def test_a_conditional_run_resumes_through_its_schedule_without_the_backbones_fo
         runs.train(settings, tmp_path / "stopped", verbose=0)
     shutil.rmtree(backbone)
     assert runs.resume(tmp_path / "stopped", verbose=0).history == [pytest.approx(logs) for logs in whole.history]
-    ours, theirs = (checkpoint.load_checkpoint(tmp_path / name / "checkpoint.npz")[0] for name in ("stopped", "whole"))
+    ours, theirs = (checkpoint.load_checkpoint(tmp_path / name / "checkpoint.npz") for name in ("stopped", "whole"))
     assert int(ours.optimizer.steps_frozen.numpy()) == 2 * 3
     for mine, other in zip(ours.optimizer.variables, theirs.optimizer.variables, strict=True):
         np.testing.assert_allclose(mine.numpy(), other.numpy(), rtol=1e-3, atol=1e-7)
@@ -157,7 +157,7 @@ def test_changes_override_a_recipe_and_an_architecture_overrides_both():
 
 
 def test_every_recipe_resolves_and_the_command_offers_every_architecture():
-    assert tuple(ARCHITECTURES) == CLI_ARCHITECTURES
+    assert (tuple(ARCHITECTURES), devices.STRATEGIES) == (command.ARCHITECTURES, command.STRATEGIES)
     for name, architecture in ARCHITECTURES.items():
         for recipe, values in architecture.recipes.items():
             resolved = runs.resolve_settings(["a"], name, recipe=recipe)

@@ -73,3 +73,9 @@ def corpus(size, seed=0):
         steps = sorted(random.choice(len(STEPS), random.integers(2, 6), replace=False))
         paragraphs.append([f"{STEPS[s]} the {' '.join(random.choice(theme, random.integers(2, 6)))}." for s in steps])
     return paragraphs
+
+
+def without_dropout(network):
+    if network.startswith("conditional"):
+        return {"attention_dropout": 0, "word_dropout": 0, "pointer_dropout": 0}
+    return {"dropout": 0} if network == "joint" else {"dropout": 0, "encoder_dropout": 0}

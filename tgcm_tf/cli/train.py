@@ -12,7 +12,7 @@ from tgcm_tf.errors import InputError
 if TYPE_CHECKING:
     from tgcm_tf.runs import RunSettings
 
-# Repeated from `runs.recipes`, which needs TensorFlow, so that a wrong name is refused at once.
+# Repeated from `runs`, which needs TensorFlow, so that a wrong name is refused at once.
 ARCHITECTURES = (
     "tgcm",
     "tgcm-s",
@@ -22,6 +22,7 @@ ARCHITECTURES = (
     "conditional-baseline",
     "joint",
 )
+STRATEGIES = ("auto", "single", "mirrored", "multi-worker")
 
 _INPUTS = ("architecture", "train", "valid", "format", "backbone", "vectors", "extra_text", "recipe", "from_model")
 
@@ -40,6 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--vectors", metavar="FILE", help="GloVe or word2vec vectors (default: trained on the text)")
     add("--extra-text", metavar="FILE", nargs="+", action="extend", help="more text to train word vectors on")
     add("--from", metavar="MODEL", dest="from_model", help="fine-tune this run folder or model file")
+    add("--strategy", choices=STRATEGIES, default="auto", help="default: mirrored if there are several GPUs")
     options.add_format(parser)
     existing = parser.add_mutually_exclusive_group()
     existing.add_argument("--resume", action="store_true", help="go on from the run's last checkpoint")
@@ -71,13 +73,14 @@ def run(args: argparse.Namespace) -> None:
     folder = runs.RunFolder(args.out)
     verbose = 1 if sys.stderr.isatty() else 2  # a moving bar, or a line an epoch for a log file
     with progress_on_stderr():
+        where = {"strategy": runs.choose_strategy(args.strategy), "verbose": verbose}
         # A job that always passes --resume starts the run the first time.
         if args.resume and (folder.settings.exists() or not args.train):
             _check_same_run(folder.read_settings(), inputs, changes)
-            progress = runs.resume(args.out, epochs=changes.get("epochs"), verbose=verbose)
+            progress = runs.resume(args.out, epochs=changes.get("epochs"), **where)
         else:
             settings = runs.resolve_settings(**inputs, changes=changes)
-            progress = runs.train(settings, args.out, overwrite=args.overwrite, verbose=verbose)
+            progress = runs.train(settings, args.out, overwrite=args.overwrite, **where)
     print(f"{folder.model}: validation tau {progress.best['val_tau']:.3f} at epoch {progress.best['epoch']}")
 
 
@@ -90,4 +93,6 @@ def _check_same_run(stored: "RunSettings", inputs: dict[str, Any], changes: dict
     pairs |= {name: (stored.flat().get(name), value) for name, value in changes.items() if name != "epochs"}
     for name, (had, given) in pairs.items():
         if had != given:
-            raise InputError(f"The run has {name} {had!r}, not {given!r}. Only --epochs can change with --resume.")
+            raise InputError(
+                f"The run has {name} {had!r}, not {given!r}. Only --epochs and --strategy can change with --resume."
+            )

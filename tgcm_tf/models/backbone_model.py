@@ -40,17 +40,10 @@ class BackboneModel(OrderingModel):
         if isinstance(schedule := self._schedule(), BackboneAdamW):
             schedule.mark_backbone(self.backbone.weights)
 
-    def train_step(self, data: Any) -> dict[str, Any]:
-        """Keras's step. While the backbone is frozen, it is traced with no backward pass through it."""
+    def _moving_weights(self) -> list[keras.Variable]:
         frozen = isinstance(schedule := self._schedule(), BackboneAdamW) and schedule.frozen
-        held = self.backbone.trainable_weights if frozen else []
-        for weight in held:
-            weight.trainable = False
-        try:
-            return super().train_step(data)
-        finally:
-            for weight in held:
-                weight.trainable = True
+        held = set(map(id, self.backbone.weights if frozen else []))
+        return [weight for weight in self.trainable_weights if id(weight) not in held]
 
     def default_optimizer(self) -> keras.optimizers.Optimizer:
         settings = self.settings
@@ -68,4 +61,5 @@ class BackboneModel(OrderingModel):
 
     def get_config(self) -> dict[str, Any]:
         backbone = keras.saving.serialize_keras_object(self.backbone)
+        del backbone["config"]["dtype"]  # like the layers above it, it takes the precision in force when it is loaded
         return {**super().get_config(), "backbone": backbone, **asdict(self.settings)}

@@ -18,6 +18,8 @@ from tgcm_tf.results import DEFAULT_BEAM
 from tgcm_tf.text.preprocessor import Preprocessor
 from tgcm_tf.training import PointerLoss, Scheduled, Validation, read_examples, training_batches
 from tgcm_tf.training.examples import split_examples
+from tgcm_tf.training.replicas import from_chief, spans_workers
+from tgcm_tf.training.step import train_step
 from tgcm_tf.training.validation import evaluate_with_callbacks
 
 FORMAT_VERSION = 1
@@ -92,7 +94,8 @@ class OrderingModel(Orderer):
         """Trains on paragraphs in their authors' order. Arguments not listed are as in Keras.
 
         Args:
-            x: An iterable of paragraphs, or a finite `tf.data.Dataset` of them.
+            x: An iterable of paragraphs, or a finite `tf.data.Dataset` of them. It is read once, into a
+                temporary file if it is large.
             validation_data: The same. It is shuffled and decoded after each epoch, which logs `val_tau`,
                 `val_pmr`, `val_accuracy` and the other scores of `evaluate`, and calibrates the model.
             validation_beam: The beam for that decoding.
@@ -116,10 +119,13 @@ class OrderingModel(Orderer):
             due = range(0, epochs + 1, validation_freq) if isinstance(validation_freq, int) else validation_freq
             validation = Validation(lambda: self._validate(valid, validation_beam), callbacks, due)
             callbacks = [validation, *callbacks]
-        seed = int(np.random.randint(2**31)) if seed is None else seed
+        seed = int(from_chief(self.distribute_strategy, np.random.randint(2**31) if seed is None else seed))
+        if spans_workers(self.distribute_strategy):  # topics and word vectors that each fitted may differ in rounding
+            self.set_weights([from_chief(self.distribute_strategy, weight) for weight in self.get_weights()])
 
         def run(first: int, last: int, skipped: int) -> keras.callbacks.History:
-            batches = training_batches(train, self.preprocessor, batch_size, seed, skip=first * steps + skipped)
+            with self.distribute_strategy.scope():
+                batches = training_batches(train, self.preprocessor, batch_size, seed, skip=first * steps + skipped)
             options = {"callbacks": callbacks, "verbose": verbose, "shuffle": False}
             return super(OrderingModel, self).fit(
                 batches, initial_epoch=first, epochs=last, steps_per_epoch=steps - skipped, **options
@@ -135,6 +141,17 @@ class OrderingModel(Orderer):
         rest.epoch = begun.epoch + rest.epoch
         rest.history = {name: begun.history.get(name, []) + values for name, values in rest.history.items()}
         return rest
+
+    def train_step(self, data: Any) -> dict[str, Any]:
+        return train_step(self, self._moving_weights(), data)
+
+    def _moving_weights(self) -> list[keras.Variable]:
+        """What a step that is traced now moves."""
+        return self.trainable_weights
+
+    def _maybe_symbolic_build(self, iterator: Any = None, data_batch: Any = None) -> None:
+        """Under a strategy, Keras builds from the mean of the replicas' batches, which fails. Any one batch will do."""
+        super()._maybe_symbolic_build(data_batch=(self.preprocessor.network_inputs(["."], [[0]]), np.int32([[0]])))
 
     def evaluate(
         self,
@@ -179,7 +196,11 @@ class OrderingModel(Orderer):
 
     def _validate(self, valid: list[list[str]], beam: int) -> dict[str, float]:
         greedy = self._calibrate(valid)
-        return self._scores(greedy if beam == 1 else self.assess(valid, beam=beam))
+        scores = self._scores(greedy if beam == 1 else self.assess(valid, beam=beam))
+        # Workers that differed in rounding could stop at different epochs.
+        *values, temperature = from_chief(self.distribute_strategy, [*scores.values(), self.temperature.numpy()])
+        self.temperature.assign(temperature)
+        return dict(zip(scores, map(float, values), strict=True))
 
     def _scores(self, evaluation: Evaluation) -> dict[str, float]:
         return evaluation.scores(self._extra_metrics())

@@ -19,7 +19,9 @@ from tgcm_tf.text.preprocessor import PADDING_ID, Features
 from tgcm_tf.text.topics import WholeAndEach
 from tgcm_tf.text.vocabulary import build_vocabulary
 from tgcm_tf.text.words import FIRST_WORD_ID
-from tgcm_tf.training import ScheduledRMSprop, read_examples
+from tgcm_tf.training import ScheduledRMSprop, spool_examples
+
+_MOST_DOCUMENTS = 200_000  # the vocabulary, vectors and topics are fitted in memory
 
 
 @keras.saving.register_keras_serializable("tgcm_tf")
@@ -83,7 +85,7 @@ class TGCM(OrderingModel):
         """Fits a vocabulary, word vectors and topics to training text, and returns an untrained network.
 
         Args:
-            paragraphs: The training data, as for `fit`.
+            paragraphs: The training data, as for `fit`. Of more than 200,000, an even sample is used.
             topics: The number of LDA topics; 0 gives TGCM-S.
             vectors: A GloVe or word2vec file. Without one, vectors are trained on the text.
             extra_text: More text to train those vectors on: strings, or lists of sentences.
@@ -97,7 +99,7 @@ class TGCM(OrderingModel):
         if seed is not None:
             check_whole_number("seed", seed, least=0)
             keras.utils.set_random_seed(seed)
-        texts = [" ".join(sentences) for sentences in read_examples(paragraphs, "training data")]
+        texts = [" ".join(sentences) for sentences in spool_examples(paragraphs).thinned(_MOST_DOCUMENTS)]
         extra = [text if isinstance(text, str) else " ".join(text) for text in extra_text]
         documents = list(tokenize(texts))
         lda = fit_lda(documents, topics, chosen.lda_alpha, chosen.lda_beta, seed or 0) if topics else None

@@ -2,6 +2,8 @@
 
 import json
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -65,17 +67,29 @@ def save_checkpoint(path: Path, model: OrderingModel, progress: Progress) -> Non
         np.savez(aside, *arrays, about=np.frombuffer(json.dumps(about).encode(), np.uint8))
 
 
-def load_checkpoint(path: Path) -> tuple[OrderingModel, Progress]:
+def read_progress(path: Path) -> Progress:
+    """How far the run had come at the checkpoint."""
+    with _opened(path) as (about, _):
+        return Progress(**about["progress"])
+
+
+def load_checkpoint(path: Path) -> OrderingModel:
     """Rebuilds the model as it was at the checkpoint."""
+    with _opened(path) as (about, stored):
+        model = keras.saving.deserialize_keras_object(about["model"])
+        arrays = (stored[f"arr_{index}"] for index in range(len(stored.files) - 1))
+        for variable, array in zip(_variables(model), arrays, strict=True):
+            variable.assign(array)
+        return model
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[dict[str, Any], Any]]:
     try:
         with path.open("rb") as file, np.load(file, allow_pickle=False) as stored:
             about = json.loads(stored["about"].tobytes())
             check_format_version(about.get("format_version"), FORMAT_VERSION, str(path))
-            model = keras.saving.deserialize_keras_object(about["model"])
-            arrays = (stored[f"arr_{index}"] for index in range(len(stored.files) - 1))
-            for variable, array in zip(_variables(model), arrays, strict=True):
-                variable.assign(array)
-            return model, Progress(**about["progress"])
+            yield about, stored
     except ModelError:
         raise
     except (zipfile.BadZipFile, EOFError, KeyError, TypeError, ValueError) as error:

@@ -12,10 +12,11 @@ from tgcm_tf.runs.card import model_card
 from tgcm_tf.runs.checkpoint import Progress, save_checkpoint
 from tgcm_tf.runs.folder import FORMAT_VERSION, RunFolder
 from tgcm_tf.runs.settings import RunSettings
+from tgcm_tf.training.replicas import is_chief, local_copies
 
 
 class Recorder(keras.callbacks.Callback):
-    """Writes checkpoints, the best model, the history and the card.
+    """Writes checkpoints, the best model, the history and the card. Of several workers, only the chief writes.
 
     Keras's `EarlyStopping` and `ModelCheckpoint` forget their best score when a process ends. Here it is
     read from the history, which is in the checkpoint.
@@ -27,11 +28,16 @@ class Recorder(keras.callbacks.Callback):
         self._saved_at = time.monotonic()
         self._origin = self._saved_at - progress.seconds
 
+    @property
+    def _writes(self) -> bool:
+        return is_chief(self.model.distribute_strategy)
+
     def on_epoch_begin(self, epoch: int, logs: Any = None) -> None:
         # Keras has just reset the running loss, of which a resumed epoch has a part already.
         if self.progress.step:
             for variable, total in zip(self.model.metrics_variables, self.progress.metrics, strict=True):
-                variable.assign(total)
+                for copy in local_copies(self.model.distribute_strategy, variable):
+                    copy.assign(total)
 
     def on_train_batch_end(self, batch: int, logs: Any = None) -> None:
         if not math.isfinite(logs["loss"]):
@@ -48,7 +54,7 @@ class Recorder(keras.callbacks.Callback):
         progress.epoch, progress.step = epoch + 1, 0
         progress.history.append({"epoch": epoch + 1, **logs})
         # The model goes first: after a kill between the two writes, the epoch is run and written again.
-        if progress.best is progress.history[-1]:
+        if progress.best is progress.history[-1] and self._writes:
             with written_aside(self.folder.model) as aside:
                 self.model.save(aside)
         self.save()
@@ -58,12 +64,16 @@ class Recorder(keras.callbacks.Callback):
     def save(self) -> None:
         """Writes the checkpoint."""
         self.progress.seconds = time.monotonic() - self._origin
-        self.progress.metrics = [variable.numpy().tolist() for variable in self.model.metrics_variables]
-        save_checkpoint(self.folder.checkpoint, self.model, self.progress)
+        totals = (local_copies(self.model.distribute_strategy, variable) for variable in self.model.metrics_variables)
+        self.progress.metrics = [copies[0].numpy().tolist() for copies in totals]
+        if self._writes:
+            save_checkpoint(self.folder.checkpoint, self.model, self.progress)
         self._saved_at = time.monotonic()
 
     def write_reports(self) -> None:
         """Writes the history and the card."""
+        if not self._writes:
+            return
         history = {"format_version": FORMAT_VERSION, "seconds": self.progress.seconds, "epochs": self.progress.history}
         write_json(self.folder.history, history)
         write_text(self.folder.card, model_card(self.model, self.settings, self.progress, self.sizes))

@@ -1,69 +1,91 @@
 """Starting and resuming a run."""
 
+import json
 import logging
 import time
+import zlib
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
 import keras
-import numpy as np
+import tensorflow as tf
 
-from tgcm_tf.corpus import read_paragraphs, read_running_text
-from tgcm_tf.corpus.paragraphs import fingerprint
+from tgcm_tf.corpus import read_running_text
 from tgcm_tf.errors import InputError
 from tgcm_tf.files import StrPath, remove_partial
 from tgcm_tf.models import TGCM, OrderingModel, load
-from tgcm_tf.runs.checkpoint import Progress, load_checkpoint
+from tgcm_tf.runs.checkpoint import Progress, load_checkpoint, read_progress
+from tgcm_tf.runs.data import Data, read_data
+from tgcm_tf.runs.devices import choose_strategy, training_scope
 from tgcm_tf.runs.folder import RunFolder
 from tgcm_tf.runs.recipes import ARCHITECTURES
 from tgcm_tf.runs.recorder import Recorder
 from tgcm_tf.runs.settings import RunSettings
-from tgcm_tf.training import read_examples
+from tgcm_tf.training.replicas import from_chief, is_chief
 
-Data = tuple[list[list[str]], list[list[str]]]
+Strategy = tf.distribute.Strategy | None
 
-_MOST_HELD_OUT = 1000
 _log = logging.getLogger("tgcm_tf")
 
 
-def train(settings: RunSettings, out: StrPath, *, overwrite: bool = False, verbose: int = 1) -> Progress:
+def train(
+    settings: RunSettings, out: StrPath, *, overwrite: bool = False, strategy: Strategy = None, verbose: int = 1
+) -> Progress:
     """Trains a new model into the folder `out`. An earlier run there stays until the new one can start."""
-    folder = RunFolder(out)
+    folder, strategy = RunFolder(out), strategy or choose_strategy()
     if settings.from_model and Path(settings.from_model).resolve() == folder.model.resolve():
         raise InputError(f"{folder.path} holds the model to start from. Train into another folder.")
-    if not overwrite:
-        folder.check_unused()
-    folder.path.mkdir(parents=True, exist_ok=True)
+    if is_chief(strategy):
+        if not overwrite:
+            folder.check_unused()
+        folder.path.mkdir(parents=True, exist_ok=True)
     started = time.monotonic()
-    data = _read_data(settings)
-    model = _new_model(settings, data[0])
-    folder.clear()
-    folder.write_settings(settings)
-    progress = Progress(fingerprint(chain(*data)), seconds=time.monotonic() - started)
-    return _fit(model, folder, settings, progress, data, verbose)
+    data = read_data(settings)
+    progress = Progress(data.fingerprint())
+    with training_scope(strategy, settings.precision):
+        _check_workers_agree(strategy, settings, progress)
+        model = _new_model(settings, data.train)
+        if is_chief(strategy):
+            folder.clear()
+        progress.seconds = time.monotonic() - started
+        return _fit(model, folder, settings, progress, data, verbose)
 
 
-def resume(out: StrPath, *, epochs: int | None = None, verbose: int = 1) -> Progress:
+def resume(out: StrPath, *, epochs: int | None = None, strategy: Strategy = None, verbose: int = 1) -> Progress:
     """Goes on from the last checkpoint in `out`. A new number of `epochs` stretches the schedule to fit."""
-    folder = RunFolder(out)
+    folder, strategy = RunFolder(out), strategy or choose_strategy()
     settings = folder.read_settings()
     if epochs is not None:
         settings = replace(settings, epochs=epochs)
     if not folder.checkpoint.exists():
-        return train(settings, out, overwrite=True, verbose=verbose)
-    data = _read_data(settings)
-    model, progress = load_checkpoint(folder.checkpoint)
-    if progress.data != fingerprint(chain(*data)):
+        return train(settings, out, overwrite=True, strategy=strategy, verbose=verbose)
+    data, progress = read_data(settings), read_progress(folder.checkpoint)
+    if progress.data != data.fingerprint():
         raise InputError(f"The data has changed since {folder.path} began. Restore it, or start a new run.")
     if settings.epochs < progress.epoch + bool(progress.step):
         raise InputError(f"{folder.path} is past epoch {settings.epochs} already.")
-    folder.write_settings(settings)
     _log.info("Resuming after %d epochs and %d batches.", progress.epoch, progress.step)
-    return _fit(model, folder, settings, progress, data, verbose)
+    with training_scope(strategy, settings.precision):
+        _check_workers_agree(strategy, settings, progress)
+        return _fit(load_checkpoint(folder.checkpoint), folder, settings, progress, data, verbose)
 
 
-def _new_model(settings: RunSettings, paragraphs: list[list[str]]) -> OrderingModel:
+def _check_workers_agree(strategy: tf.distribute.Strategy, settings: RunSettings, progress: Progress) -> None:
+    """Workers that differed would hang, or train on something else in silence."""
+    own = {
+        "data": progress.data,
+        "settings": [settings.architecture, settings.flat()],
+        "checkpoint": [progress.epoch, progress.step, bool(progress.seconds)],
+    }
+    digests = [zlib.crc32(json.dumps(value, sort_keys=True).encode()) for value in own.values()]
+    for name, digest, chiefs in zip(own, digests, from_chief(strategy, digests), strict=True):
+        if digest != chiefs:
+            raise InputError(f"This worker and the chief differ in their {name}. All need the same files and flags.")
+
+
+def _new_model(settings: RunSettings, paragraphs: Sequence[list[str]]) -> OrderingModel:
     if settings.from_model:
         _log.info("Loading %s, to train on %s paragraphs.", settings.from_model, f"{len(paragraphs):,}")
         keras.utils.set_random_seed(settings.seed)
@@ -82,42 +104,32 @@ def _new_model(settings: RunSettings, paragraphs: list[list[str]]) -> OrderingMo
     )
 
 
-def _read_data(settings: RunSettings) -> Data:
-    def read(paths: list[str], what: str) -> list[list[str]]:
-        paragraphs = chain.from_iterable(read_paragraphs(path, settings.format) for path in paths)
-        return read_examples(paragraphs, f"{what} data in {', '.join(paths)}")
-
-    paragraphs = read(settings.train, "training")
-    if settings.valid:
-        return paragraphs, read([settings.valid], "validation")
-    if len(paragraphs) < 2:
-        raise InputError(f"{settings.train[0]}: one paragraph is too few to hold some out. Add more, or pass --valid.")
-    held_out = min(_MOST_HELD_OUT, max(1, len(paragraphs) // 10))
-    _log.info("Holding out %d training paragraphs for validation.", held_out)
-    drawn = [paragraphs[index] for index in np.random.default_rng(0).permutation(len(paragraphs))]
-    return drawn[held_out:], drawn[:held_out]
-
-
 def _fit(
     model: OrderingModel, folder: RunFolder, settings: RunSettings, progress: Progress, data: Data, verbose: int
 ) -> Progress:
-    remove_partial(folder.path)
-    recorder = Recorder(folder, settings, progress, (len(data[0]), len(data[1])))
+    chief = is_chief(model.distribute_strategy)
+    recorder = Recorder(folder, settings, progress, (len(data.train), len(data.valid)))
     recorder.set_model(model)
+    if chief:
+        remove_partial(folder.path)
+        folder.write_settings(settings)
     if progress.epoch < settings.epochs and not progress.stalled(settings.patience):
+        if not model.optimizer.built:  # on every worker, since each new variable is sent round
+            model.optimizer.build(model.trainable_variables)
         if not folder.checkpoint.exists():
             recorder.save()  # word vectors, topics or a download may have taken minutes
+        board = [keras.callbacks.TensorBoard(str(folder.tensorboard), write_graph=False)] if chief else []
         model.fit(
-            data[0],
-            validation_data=data[1],
+            data.train,
+            validation_data=data.valid,
             validation_beam=settings.validation_beam,
             epochs=settings.epochs,
             batch_size=settings.batch_size,
             seed=settings.seed,
             initial_epoch=progress.epoch,
             initial_step=progress.step,
-            callbacks=[keras.callbacks.TensorBoard(str(folder.tensorboard), write_graph=False), recorder],
-            verbose=verbose,
+            callbacks=[*board, recorder],
+            verbose=verbose if chief else 0,
         )
     if progress.stalled(settings.patience):
         _log.info("Stopped: validation tau has not risen for %d epochs.", settings.patience)

@@ -8,9 +8,10 @@ from typing import Any
 from tgcm_tf.errors import InputError, check_known, check_number, check_whole_number
 from tgcm_tf.files import StrPath
 from tgcm_tf.models.loading import model_file, stored_config
+from tgcm_tf.runs.devices import PRECISIONS
 from tgcm_tf.runs.recipes import ARCHITECTURES, describe_stored
 
-_TRAINING = ("epochs", "seed", "batch_size", "patience", "validation_beam", "checkpoint_seconds")
+_TRAINING = ("epochs", "seed", "batch_size", "patience", "validation_beam", "checkpoint_seconds", "precision")
 # The network's settings that its layers do not hold, and that can therefore change in a trained model.
 _SCHEDULE = (
     "learning_rate",
@@ -35,6 +36,7 @@ class RunSettings:
         from_model: The file of a trained model to go on from, with a new optimizer.
         patience: The run stops after this many epochs without a better validation tau.
         checkpoint_seconds: The time between checkpoints inside an epoch.
+        precision: The name of a Keras dtype policy.
     """
 
     architecture: str
@@ -53,12 +55,14 @@ class RunSettings:
     patience: int = 3
     validation_beam: int = 1
     checkpoint_seconds: float = 60
+    precision: str = "float32"
 
     def __post_init__(self) -> None:
         for name in ("epochs", "batch_size", "patience", "validation_beam"):
             check_whole_number(name, getattr(self, name))
         check_whole_number("seed", self.seed, least=0)
         check_number("checkpoint_seconds", self.checkpoint_seconds)
+        check_known("precision", [self.precision], PRECISIONS)
 
     def flat(self) -> dict[str, Any]:
         """The settings that `--set` takes."""

@@ -2,46 +2,75 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
+import numpy as np
 import tensorflow as tf
 
-from tgcm_tf.corpus.paragraphs import MAX_SENTENCES, as_line
+from tgcm_tf.corpus.paragraphs import MAX_SENTENCES
 from tgcm_tf.text.preprocessor import Features, Preprocessor
+from tgcm_tf.training.spool import Spool
 
 # Paragraphs are sorted by length within pools of this many batches: little padding, yet new company each epoch.
 _POOL = 16
+# For a replica whose share of a short batch is empty. One sentence has only one order, so it teaches nothing.
+_STAND_IN = b"."
 
 
 def training_batches(
     paragraphs: Sequence[list[str]], preprocessor: Preprocessor, batch_size: int, seed: int, skip: int = 0
-) -> tf.data.Dataset:
+) -> Any:
     """An endless dataset of `(network inputs, true order)`, less its first `skip` batches.
 
-    Each pass has every paragraph once, with its sentences shuffled afresh.
+    Each pass has every paragraph once, with its sentences shuffled afresh. In a strategy's scope the dataset is
+    distributed: each batch is dealt out to the replicas, and a worker reads only its own replicas' paragraphs.
     """
-    lengths = tf.constant([len(sentences) for sentences in paragraphs], tf.int64)
-    lines = tf.constant([as_line(sentence) for sentences in paragraphs for sentence in sentences])
-    corpus = tf.RaggedTensor.from_row_lengths(lines, lengths)
-    in_pass = math.ceil(len(paragraphs) / batch_size)
+    spool = paragraphs if isinstance(paragraphs, Spool) else Spool(paragraphs)
 
-    def noise(shape: tf.Tensor, stream: int, number: tf.Tensor) -> tf.Tensor:
-        return tf.random.stateless_uniform(shape, tf.stack([tf.constant(seed, tf.int64), 3 * number + stream]))
+    def fetch(indices: np.ndarray) -> np.ndarray:
+        return np.array([spool.text(index) for index in indices] or [_STAND_IN], object)
 
-    def plan(number: tf.Tensor) -> tf.data.Dataset:
-        place = tf.range(len(paragraphs), dtype=tf.int64)
-        drawn = tf.argsort(noise(tf.shape(place), 0, number))
-        pool_then_length = place // (_POOL * batch_size) * (MAX_SENTENCES + 1) + tf.gather(lengths, drawn)
-        drawn = tf.gather(drawn, tf.argsort(pool_then_length, stable=True))
-        batches = tf.RaggedTensor.from_value_rowids(drawn, place // batch_size)
-        return tf.data.Dataset.from_tensor_slices(tf.gather(batches, tf.argsort(noise([in_pass], 1, number))))
-
-    def prepare(step: tf.Tensor, batch: tf.Tensor) -> tuple[Features, tf.Tensor]:
-        sentences = tf.gather(corpus, batch).to_tensor("")
+    def prepare(step: tf.Tensor, indices: tf.Tensor) -> tuple[Features, tf.Tensor]:
+        texts = tf.ensure_shape(tf.numpy_function(fetch, [indices], tf.string, stateful=False), [None])
+        sentences = tf.strings.split(texts, "\n").to_tensor("")
         real = tf.not_equal(sentences, "")
-        source = tf.argsort(tf.where(real, noise(tf.shape(real), 2, step), 1.0))  # padding stays last
+        source = tf.argsort(tf.where(real, _noise(tf.shape(real), seed, 2, step), 1.0))  # padding stays last
         text = tf.strings.reduce_join(tf.gather(sentences, source, batch_dims=1), axis=1, separator="\n")
         order = tf.where(real, tf.argsort(source), -1)
         return preprocessor.network_inputs(text, order), order
 
-    batches = tf.data.Dataset.counter(skip // in_pass).flat_map(plan).skip(skip % in_pass)
-    return batches.enumerate(skip).map(prepare).prefetch(2)
+    def of_worker(context: tf.distribute.InputContext) -> tf.data.Dataset:
+        replicas = context.num_replicas_in_sync
+        own = replicas // context.num_input_pipelines
+
+        def deal(step: tf.Tensor, batch: tf.Tensor) -> tf.data.Dataset:
+            numbers = tf.data.Dataset.range(own * context.input_pipeline_id, own * (context.input_pipeline_id + 1))
+            return numbers.map(lambda replica: (step, batch[tf.cast(replica, tf.int32) :: replicas]))
+
+        shares = _indices(spool.lengths, batch_size, seed, skip).flat_map(deal).map(prepare)
+        return shares.apply(tf.data.experimental.assert_cardinality(tf.data.INFINITE_CARDINALITY)).prefetch(2 * own)
+
+    if tf.distribute.has_strategy():
+        return tf.distribute.get_strategy().distribute_datasets_from_function(of_worker)
+    return of_worker(tf.distribute.InputContext())
+
+
+def _indices(sentence_counts: np.ndarray, batch_size: int, seed: int, skip: int) -> tf.data.Dataset:
+    """Each step's number and its paragraphs' indices."""
+    lengths = tf.constant(sentence_counts, tf.int64)
+    in_pass = math.ceil(len(sentence_counts) / batch_size)
+
+    def plan(number: tf.Tensor) -> tf.data.Dataset:
+        place = tf.range(tf.size(lengths, tf.int64))
+        drawn = tf.argsort(_noise(tf.shape(place), seed, 0, number))
+        pool_then_length = place // (_POOL * batch_size) * (MAX_SENTENCES + 1) + tf.gather(lengths, drawn)
+        drawn = tf.gather(drawn, tf.argsort(pool_then_length, stable=True))
+        batches = tf.RaggedTensor.from_value_rowids(drawn, place // batch_size)
+        turns = tf.data.Dataset.from_tensor_slices(tf.argsort(_noise([in_pass], seed, 1, number)))
+        return turns.map(lambda turn: batches[turn])
+
+    return tf.data.Dataset.counter(skip // in_pass).flat_map(plan).skip(skip % in_pass).enumerate(skip)
+
+
+def _noise(shape: Any, seed: int, stream: int, number: tf.Tensor) -> tf.Tensor:
+    return tf.random.stateless_uniform(shape, tf.stack([tf.constant(seed, tf.int64), 3 * number + stream]))

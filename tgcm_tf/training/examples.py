@@ -1,6 +1,7 @@
 """What callers pass as data, turned into checked lists of sentences."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 import keras
@@ -9,6 +10,7 @@ import tensorflow as tf
 
 from tgcm_tf.corpus.paragraphs import check_paragraphs
 from tgcm_tf.errors import InputError, check_number
+from tgcm_tf.training.spool import Spool
 
 
 def iterate_paragraphs(data: Any) -> Iterator[list[str]]:
@@ -29,22 +31,32 @@ def _from_dataset(dataset: tf.data.Dataset) -> Iterator[list[str]]:
 
 def read_examples(data: Any, what: str) -> list[list[str]]:
     """The paragraphs that have an order to learn or to score: those with two sentences or more."""
-    examples = [sentences for sentences in iterate_paragraphs(data) if len(sentences) > 1]
-    if not examples:
+    return list(_examples(data, what))
+
+
+def spool_examples(data: Any, what: str = "training data") -> Spool:
+    """The same, read once and not held in memory."""
+    return data if isinstance(data, Spool) else Spool(_examples(data, what))
+
+
+def _examples(data: Any, what: str) -> Iterator[list[str]]:
+    examples = (sentences for sentences in iterate_paragraphs(data) if len(sentences) > 1)
+    first = next(examples, None)
+    if first is None:
         raise InputError(f"The {what} has no paragraph of two sentences or more.")
-    return examples
+    return chain([first], examples)
 
 
-def split_examples(train: Any, valid: Any, share: float) -> tuple[list[list[str]], list[list[str]]]:
+def split_examples(train: Any, valid: Any, share: float) -> tuple[Spool, list[list[str]]]:
     """Reads `fit`'s data. As in Keras, a `share` held out for validation is the last part."""
-    examples = read_examples(train, "training data")
+    examples = spool_examples(train)
     if valid is not None:
         return examples, read_examples(valid, "validation data")
     check_number("validation_split", share, below=1)
     kept = int(len(examples) * (1 - share))
     if not kept:
         raise InputError(f"Too few paragraphs ({len(examples)}) to hold some out for validation.")
-    return examples[:kept], examples[kept:]
+    return examples[:kept], list(examples[kept:])
 
 
 def pad_orders(orders: Sequence[Any]) -> np.ndarray:

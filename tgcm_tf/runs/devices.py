@@ -1,0 +1,66 @@
+"""Where a run trains, and in which precision."""
+
+import json
+import logging
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import keras
+import tensorflow as tf
+
+from tgcm_tf.errors import InputError, TgcmError, check_known
+
+STRATEGIES = ("auto", "single", "mirrored", "multi-worker")
+PRECISIONS = ("float32", "mixed_float16", "mixed_bfloat16")
+
+_LOST_WORKER = (tf.errors.UnavailableError, tf.errors.AbortedError, tf.errors.CancelledError)
+_log = logging.getLogger("tgcm_tf")
+
+
+def choose_strategy(name: str = "auto") -> tf.distribute.Strategy:
+    """The strategy of that name. `auto` is `mirrored` where there are several GPUs, and otherwise `single`.
+
+    `multi-worker` must come before any other use of TensorFlow in the process, and waits for the other workers.
+    """
+    check_known("strategy", [name], STRATEGIES)
+    if name == "multi-worker":
+        _check_cluster()
+        _log.info("Waiting for the other workers.")
+        strategy = tf.distribute.MultiWorkerMirroredStrategy()
+    elif name == "mirrored" or (name == "auto" and len(tf.config.list_logical_devices("GPU")) > 1):
+        devices = tf.config.list_logical_devices("GPU") or tf.config.list_logical_devices("CPU")
+        strategy = tf.distribute.MirroredStrategy(devices)
+    else:
+        return tf.distribute.get_strategy()
+    _log.info("Each batch is divided among %d devices.", strategy.num_replicas_in_sync)
+    return strategy
+
+
+def _check_cluster() -> None:
+    try:
+        config = json.loads(os.environ["TF_CONFIG"])
+        cluster, task = config["cluster"], config["task"]
+        own = cluster[task["type"]][int(task["index"])]
+        fine = set(cluster) <= {"chief", "worker"} and ":" in own and int(task["index"]) >= 0
+    except (LookupError, TypeError, ValueError):
+        fine = False
+    if not fine:
+        example = {"cluster": {"worker": ["a:2222", "b:2222"]}, "task": {"type": "worker", "index": 0}}
+        raise InputError(f"multi-worker needs TF_CONFIG to name the workers and this one, as in {json.dumps(example)}.")
+
+
+@contextmanager
+def training_scope(strategy: tf.distribute.Strategy, precision: str) -> Iterator[None]:
+    """Models that are built in here use the strategy and the precision."""
+    before = keras.config.dtype_policy()
+    keras.config.set_dtype_policy(precision)
+    try:
+        with strategy.scope():
+            yield
+    except _LOST_WORKER as error:
+        if not isinstance(strategy, tf.distribute.MultiWorkerMirroredStrategy):
+            raise
+        raise TgcmError("Another worker has stopped. Start them all again with --resume.") from error
+    finally:
+        keras.config.set_dtype_policy(before)

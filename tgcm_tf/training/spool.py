@@ -1,0 +1,74 @@
+"""Paragraphs kept in a temporary file, so that a corpus larger than memory can be read in any order."""
+
+import copy
+import tempfile
+import threading
+import weakref
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, Self
+
+import numpy as np
+
+from tgcm_tf.corpus.paragraphs import as_text
+from tgcm_tf.errors import TgcmError
+
+_IN_MEMORY = 32 * 2**20  # bytes; a smaller corpus never reaches the disk
+
+
+class _Texts:
+    """Strings end to end in one file, which goes when the last spool that reads it does."""
+
+    def __init__(self) -> None:
+        self._file = tempfile.SpooledTemporaryFile(_IN_MEMORY)  # noqa: SIM115
+        self._ends = array("q", [0])
+        self._lock = threading.Lock()  # tf.data reads from threads of its own
+        weakref.finalize(self, self._file.close)
+
+    def append(self, text: bytes) -> None:
+        try:
+            self._ends.append(self._ends[-1] + self._file.write(text))
+        except OSError as error:
+            where = f"{tempfile.gettempdir()} ({error.strerror})"
+            raise TgcmError(f"Cannot keep the training text in {where}. Set TMPDIR to a folder with room.") from error
+
+    def read(self, number: int) -> bytes:
+        with self._lock:
+            self._file.seek(self._ends[number])
+            return self._file.read(self._ends[number + 1] - self._ends[number])
+
+
+class Spool(Sequence[list[str]]):
+    """Checked paragraphs, with their white space tidied. A slice or an array of indices gives a spool of those.
+
+    Attributes:
+        lengths: Each paragraph's number of sentences.
+    """
+
+    def __init__(self, paragraphs: Iterable[list[str]]) -> None:
+        self._texts, lengths = _Texts(), array("B")
+        for sentences in paragraphs:
+            self._texts.append(as_text(sentences).encode())
+            lengths.append(len(sentences))
+        self.lengths, self._numbers = np.array(lengths, np.uint8), np.arange(len(lengths))
+
+    def text(self, index: int) -> bytes:
+        """A paragraph as UTF-8, with a sentence a line."""
+        return self._texts.read(self._numbers[index])
+
+    def thinned(self, most: int) -> Self:
+        """At most this many paragraphs, evenly spread."""
+        return self[:: -(-len(self) // most)]
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+    def __iter__(self) -> Iterator[list[str]]:
+        return (self[index] for index in range(len(self)))
+
+    def __getitem__(self, index: Any) -> Any:
+        if not isinstance(index, slice | np.ndarray):
+            return self.text(index).decode().split("\n")
+        part = copy.copy(self)
+        part.lengths, part._numbers = self.lengths[index], self._numbers[index]
+        return part
