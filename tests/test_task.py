@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import tracemalloc
 import zipfile
 
 import keras
@@ -12,7 +13,7 @@ import tensorflow as tf
 import tgcm_tf
 import toy
 from tgcm_tf import InputError, ModelError, TgcmWarning
-from tgcm_tf.training import ScheduledRMSprop, training_batches
+from tgcm_tf.training import ScheduledRMSprop, spool_examples, training_batches
 
 PARAGRAPHS = toy.corpus(20, seed=5)
 
@@ -188,3 +189,15 @@ def test_load_names_what_is_wrong(small, tmp_path):
     for name, message in messages.items():
         with pytest.raises(ModelError, match=f"{name}.keras.*{message}"):
             tgcm_tf.load(tmp_path / f"{name}.keras")
+
+
+def test_a_large_corpus_waits_on_disk_and_reads_back_in_any_order(monkeypatch):
+    monkeypatch.setattr("tgcm_tf.training.spool._IN_MEMORY", 1000)
+    tracemalloc.start()
+    spool = spool_examples([f"Paragraph {number}.", "é\n" * 2500] for number in range(2000))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 1_000_000  # of 15 MB
+    assert [sentences[0] for sentences in spool[np.array([7, 1999, 3])][1:]] == ["Paragraph 1999.", "Paragraph 3."]
+    assert spool[5][1] == " ".join("é" * 2500)
+    assert len(spool.thinned(900)) == 667

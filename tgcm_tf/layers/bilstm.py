@@ -59,7 +59,8 @@ class AttentionBiLSTM(keras.layers.Layer):
         states = self.dropout(forward + backward, training=training)  # Eq. 3: [words, width]
 
         place = tf.stack([sentence, step], axis=1)
-        scores = tf.scatter_nd(place, tf.linalg.matvec(tf.tanh(states), self.query), tf.shape(mask))
+        matches = tf.linalg.matvec(tf.tanh(states), tf.cast(self.query, states.dtype))
+        scores = tf.scatter_nd(place, matches, tf.shape(mask))
         weights = masked_softmax(scores, mask)  # Eq. 4
         pooled = tf.math.unsorted_segment_sum(
             tf.gather_nd(weights, place)[:, None] * states, sentence, tf.shape(mask)[0]

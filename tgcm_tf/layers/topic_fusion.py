@@ -21,7 +21,7 @@ class TopicFusion(keras.layers.Layer):
     """
 
     def __init__(self, dropout: float = 0.0, **kwargs: Any) -> None:
-        super().__init__(**kwargs)
+        super().__init__(**{**kwargs, "autocast": False})  # the product would vanish in half precision
         self.dropout = keras.layers.Dropout(dropout)
 
     def build(self, vectors_shape: Any, topics_shape: Any) -> None:
@@ -32,7 +32,8 @@ class TopicFusion(keras.layers.Layer):
         self, vectors: tf.Tensor, topics: tf.Tensor, paragraph_topics: tf.Tensor, training: bool = False
     ) -> tf.Tensor:
         shared = tf.math.l2_normalize(paragraph_topics * topics, axis=-1)  # Eq. 5
-        return vectors + self.dropout(self.feed_forward(shared), training=training)  # Eq. 6
+        added = self.dropout(self.feed_forward(shared), training=training)
+        return tf.cast(vectors, added.dtype) + added  # Eq. 6
 
     def compute_output_shape(self, vectors_shape: Any) -> Any:
         return vectors_shape

@@ -230,7 +230,8 @@ class OrderingModel(Orderer):
     def get_compile_config(self) -> dict[str, Any]:
         config = super().get_compile_config()
         metrics = [*(config["metrics"] or []), *keras.saving.serialize_keras_object(self._extra_metrics())]
-        return {**config, "metrics": metrics, "optimizer_built": self.optimizer.built}
+        optimizer = keras.saving.serialize_keras_object(self.optimizer)  # with any loss scaling, whose state is stored
+        return {**config, "optimizer": optimizer, "metrics": metrics, "optimizer_built": self.optimizer.built}
 
     def compile_from_config(self, config: dict[str, Any]) -> None:
         config = keras.saving.deserialize_keras_object(config)

@@ -171,7 +171,7 @@ class TGCM(OrderingModel):
     ) -> tf.Tensor:
         """Eq. 9: the compiled loss plus λ/2 times the squared norm of the trainable weights."""
         squares = tf.reduce_sum([tf.nn.l2_loss(weight) for weight in self.trainable_weights])
-        penalty = tf.nn.scale_regularization_loss(self.settings.l2 * squares)
+        penalty = self.settings.l2 * squares / self.distribute_strategy.num_replicas_in_sync  # as Keras scales its part
         return super().compute_loss(x, y, y_pred, sample_weight, training) + penalty
 
     def get_config(self) -> dict[str, Any]:

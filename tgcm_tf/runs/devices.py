@@ -51,16 +51,26 @@ def _check_cluster() -> None:
 
 
 @contextmanager
-def training_scope(strategy: tf.distribute.Strategy, precision: str) -> Iterator[None]:
-    """Models that are built in here use the strategy and the precision."""
+def building_scope(strategy: tf.distribute.Strategy, precision: str) -> Iterator[None]:
+    """Models that are built in here use the strategy and the precision.
+
+    Every worker must make the same variables in here. Saving a model makes some, so the chief does that outside.
+    """
     before = keras.config.dtype_policy()
     keras.config.set_dtype_policy(precision)
     try:
         with strategy.scope():
             yield
-    except _LOST_WORKER as error:
-        if not isinstance(strategy, tf.distribute.MultiWorkerMirroredStrategy):
-            raise
-        raise TgcmError("Another worker has stopped. Start them all again with --resume.") from error
     finally:
         keras.config.set_dtype_policy(before)
+
+
+@contextmanager
+def naming_lost_workers() -> Iterator[None]:
+    """Turns TensorFlow's error for a worker that has gone into the package's own."""
+    try:
+        yield
+    except _LOST_WORKER as error:
+        if "TF_CONFIG" not in os.environ:
+            raise
+        raise TgcmError("Another worker has stopped. Start them all again with --resume.") from error

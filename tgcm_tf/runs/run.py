@@ -18,7 +18,7 @@ from tgcm_tf.files import StrPath, remove_partial
 from tgcm_tf.models import TGCM, OrderingModel, load
 from tgcm_tf.runs.checkpoint import Progress, load_checkpoint, read_progress
 from tgcm_tf.runs.data import Data, read_data
-from tgcm_tf.runs.devices import choose_strategy, training_scope
+from tgcm_tf.runs.devices import building_scope, choose_strategy, naming_lost_workers
 from tgcm_tf.runs.folder import RunFolder
 from tgcm_tf.runs.recipes import ARCHITECTURES
 from tgcm_tf.runs.recorder import Recorder
@@ -30,6 +30,7 @@ Strategy = tf.distribute.Strategy | None
 _log = logging.getLogger("tgcm_tf")
 
 
+@naming_lost_workers()
 def train(
     settings: RunSettings, out: StrPath, *, overwrite: bool = False, strategy: Strategy = None, verbose: int = 1
 ) -> Progress:
@@ -44,15 +45,17 @@ def train(
     started = time.monotonic()
     data = read_data(settings)
     progress = Progress(data.fingerprint())
-    with training_scope(strategy, settings.precision):
-        _check_workers_agree(strategy, settings, progress)
+    _check_workers_agree(strategy, settings, progress)
+    with building_scope(strategy, settings.precision):
         model = _new_model(settings, data.train)
-        if is_chief(strategy):
-            folder.clear()
-        progress.seconds = time.monotonic() - started
-        return _fit(model, folder, settings, progress, data, verbose)
+        model.optimizer.build(model.trainable_variables)
+    if is_chief(strategy):
+        folder.clear()
+    progress.seconds = time.monotonic() - started
+    return _fit(model, folder, settings, progress, data, verbose)
 
 
+@naming_lost_workers()
 def resume(out: StrPath, *, epochs: int | None = None, strategy: Strategy = None, verbose: int = 1) -> Progress:
     """Goes on from the last checkpoint in `out`. A new number of `epochs` stretches the schedule to fit."""
     folder, strategy = RunFolder(out), strategy or choose_strategy()
@@ -67,9 +70,10 @@ def resume(out: StrPath, *, epochs: int | None = None, strategy: Strategy = None
     if settings.epochs < progress.epoch + bool(progress.step):
         raise InputError(f"{folder.path} is past epoch {settings.epochs} already.")
     _log.info("Resuming after %d epochs and %d batches.", progress.epoch, progress.step)
-    with training_scope(strategy, settings.precision):
-        _check_workers_agree(strategy, settings, progress)
-        return _fit(load_checkpoint(folder.checkpoint), folder, settings, progress, data, verbose)
+    _check_workers_agree(strategy, settings, progress)
+    with building_scope(strategy, settings.precision):
+        model = load_checkpoint(folder.checkpoint)
+    return _fit(model, folder, settings, progress, data, verbose)
 
 
 def _check_workers_agree(strategy: tf.distribute.Strategy, settings: RunSettings, progress: Progress) -> None:
@@ -114,8 +118,6 @@ def _fit(
         remove_partial(folder.path)
         folder.write_settings(settings)
     if progress.epoch < settings.epochs and not progress.stalled(settings.patience):
-        if not model.optimizer.built:  # on every worker, since each new variable is sent round
-            model.optimizer.build(model.trainable_variables)
         if not folder.checkpoint.exists():
             recorder.save()  # word vectors, topics or a download may have taken minutes
         board = [keras.callbacks.TensorBoard(str(folder.tensorboard), write_graph=False)] if chief else []
