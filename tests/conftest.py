@@ -5,6 +5,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import toy
+from tgcm_tf import read_paragraphs
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=40, database=None, suppress_health_check=list(HealthCheck)
@@ -25,6 +26,21 @@ def exported(tmp_path_factory):
     """An untrained joint pointer, and a folder named `toy` that holds it as version 1."""
     model = toy.joint()
     return SimpleNamespace(model=model, folder=model.export(tmp_path_factory.mktemp("exports") / "toy" / "1").parent)
+
+
+@pytest.fixture
+def save(tmp_path):
+    def write(content, name="input.txt"):
+        (path := tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write
+
+
+@pytest.fixture
+def read(save):
+    return lambda content, name="input.txt", **options: read_paragraphs(save(content, name), **options)
 
 
 @pytest.fixture(scope="session")

@@ -85,6 +85,70 @@ def test_insert_places_the_sentence_in_each_paragraph(run, tmp_path, capsys):
     assert [json.loads(line)["position"] for line in capsys.readouterr().out.splitlines()] == [1, 2]
 
 
+QUESTION = "(A) Later the mast.\n(B) First the deck wind.\n(C) Finally the rope mast.\n(D) Next the rope.\n"
+
+
+def test_labels_are_kept_in_every_answer_and_marked_ends_are_pinned(run, save, capsys):
+    a, b, c, d = QUESTION.splitlines()
+    path = str(save(f"{QUESTION}\nS1: Finally the rope.\nP: Later the mast.\nQ: Next the deck.\nS6: First the wind."))
+    assert main(["order", path, "--model", run]) == 0
+    first, second = (answer.splitlines() for answer in capsys.readouterr().out.split("\n\n"))
+    assert first == [b, d, a, c, "B D A C"]
+    assert (second[0], second[3], second[4][::7]) == ("S1: Finally the rope.", "S6: First the wind.", "SS")
+    assert main(["order", path, "--model", run, "--json", "--top", "2"]) == 0
+    answer = json.loads(capsys.readouterr().out.splitlines()[0])
+    assert (answer["order"], answer["labels"], answer["sentences"]) == ([1, 3, 0, 2], list("BDAC"), [b, d, a, c])
+    assert sorted(answer["alternatives"][0]["sentences"]) == [a, b, c, d]
+    assert main(["insert", "Afterwards the rope.", str(save(f"{b}\n{c}")), "--model", run]) == 0
+    assert capsys.readouterr().out.splitlines() == [b, "Afterwards the rope.", c]
+
+
+def test_score_picks_among_a_questions_options(run, save, capsys):
+    command = ["score", str(save(QUESTION)), "--model", run, "--options"]
+    assert main([*command, "ADCB, BDAC,CABD"]) == 0
+    assert capsys.readouterr().out.splitlines()[-1] == "best: BDAC"
+    assert main([*command, "ADCB,ABCD", "--json"]) == 0
+    as_given = json.loads(capsys.readouterr().out)["options"][1]
+    assert main([*command[:-1], "--json"]) == 0
+    assert {"option": "ABCD", **json.loads(capsys.readouterr().out)} == as_given
+    assert main([*command, "ADCB,ABC"]) == 2
+    assert "option 'ABC' must name each of A B C D once" in capsys.readouterr().err
+
+
+def test_skipping_reports_bad_records_and_those_that_a_pin_does_not_fit(run, tmp_path, write_jsonl, capsys):
+    path = write_jsonl(tmp_path / "in.jsonl", [["Alone."], TEST[0], [7], TEST[1]])
+    assert main(["order", path, "--model", run, "--json", "--last", "1", "--skip-invalid"]) == 0
+    out, err = capsys.readouterr()
+    assert [json.loads(line)["id"] for line in out.splitlines()] == ["p1", "p3"]
+    assert [line.split(": ")[2] for line in err.splitlines()] == [f"Skipped {path}, line {n}" for n in (1, 3)]
+
+
+def test_output_that_nobody_reads_ends_quietly(run, tmp_path, write_jsonl):
+    command = [sys.executable, "-m", "tgcm_tf", "order", write_jsonl(tmp_path / "in.jsonl", TEST * 400), "--model", run]
+    env = {**os.environ, "TF_CPP_MIN_LOG_LEVEL": "3"}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, env=env) as process:
+        assert process.stdout.readline()
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+def test_check_counts_repeats_shortening_and_overlap(run, tmp_path, write_jsonl, capsys):
+    long, story = "rope " * 40, ["It rained.", "We left."]
+    train = write_jsonl(tmp_path / "train.jsonl", [story, story[::-1], [long, "Yes.", "yes"], ["Alone."]])
+    valid = write_jsonl(tmp_path / "valid.jsonl", [["we left", "it rained"], [long, "No."], ["Yes.", "Other."]])
+    assert main(["check", train, valid, "--model", run, "--json"]) == 0
+    report = json.loads(capsys.readouterr().out)
+    counts = {"paragraphs": 4, "sentences": 8, "words": 51, "most_sentences": 3, "single_sentence_paragraphs": 1}
+    repeats = {"repeated_paragraphs": 1, "repeated_sentences": 3, "paragraphs_repeating_a_sentence": 1}
+    assert (
+        report["files"][0].items()
+        >= {**counts, **repeats, "shortened_sentences": 1 / 8, "unread_tokens": 8 / 57}.items()
+    )
+    assert report["overlaps"] == [{"file": valid, "other": train, "same_paragraphs": 1, "sharing_a_sentence": 1}]
+    assert main(["check", train, valid, "--model", run]) == 0
+    assert "12.50% of the sentences" in capsys.readouterr().out
+
+
 def test_evaluate_with_intervals_and_against_other_predictions(run, tmp_path, write_jsonl, capsys):
     data, saved = write_jsonl(tmp_path / "test.jsonl", [*TEST, ["Alone."]]), tmp_path / "predictions.jsonl"
     assert main(["evaluate", data, "--model", run, "--predictions", str(saved)]) == 0

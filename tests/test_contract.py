@@ -142,6 +142,25 @@ def test_greedy_takes_the_best_candidate_at_each_step(model, sentences):
     assert_allclose(steps[range(len(order)), order], steps.max(axis=1), atol=1e-4)
 
 
+def test_typography_does_not_change_an_answer(model):
+    plain = ['First the "rope" caf\u00e9.', "Next the sailor's flour.", "Finally the rose."]
+    pasted = ["First\u00a0the “rope” cafe\u0301.", "Next the sailor’s ﬂour. ", "Finally  the\nrose."]
+    ours, theirs = model.order(plain), model.order(pasted)
+    assert (ours.order, ours.log_prob) == (theirs.order, theirs.log_prob)
+    assert (
+        model.preprocessor(["’“"])["token_ids"].numpy().tolist()
+        == model.preprocessor(["'\""])["token_ids"].numpy().tolist()
+    )
+
+
+@given(st.lists(SENTENCES, min_size=1, max_size=4), st.data())
+def test_several_orders_score_as_each_does_alone(model, sentences, data):
+    orders = data.draw(st.lists(st.permutations(range(len(sentences))), max_size=3))
+    for order, score in zip(orders, model.score_orders(sentences, orders), strict=True):
+        alone = model.score([sentences[index] for index in order])
+        assert (score.sentences, score.steps) == (alone.sentences, pytest.approx(alone.steps, abs=1e-4))
+
+
 def test_ties_do_not_reveal_the_input_order(model):
     unknown = ["Qqq.", "Www.", "Zzz.", "Xxx."]  # the same tokens, so every order ties
     assert len({tuple(r.sentences) for r in model.order_many(itertools.permutations(unknown))}) == 1

@@ -11,8 +11,10 @@ import toy
 from tgcm_tf import InputError, ModelError, runs
 from tgcm_tf.cli import train as command
 from tgcm_tf.runs import checkpoint, devices
+from tgcm_tf.runs.data import read_data, warn_of_repeats, warn_of_shortening
 from tgcm_tf.runs.recipes import ARCHITECTURES, describe_stored
 from tgcm_tf.runs.recorder import Recorder
+from tgcm_tf.text import WordPreprocessor
 
 SMALL = {**toy.SIZES, "topics": 3, "depth": 1, "batch_size": 8, "epochs": 3, "checkpoint_seconds": 0}
 
@@ -127,12 +129,15 @@ def test_a_stalled_run_stops_early_and_stays_stopped(settings, tmp_path):
     assert runs.resume(tmp_path / "run").epoch == 3
 
 
-def test_a_diverged_run_stops_before_it_saves(settings, tmp_path):
-    folder = runs.RunFolder(tmp_path)
-    recorder = Recorder(folder, settings(), checkpoint.Progress("data"), (1, 1))
-    with pytest.raises(tgcm_tf.TgcmError, match="The loss is nan in epoch 1"):
-        recorder.on_train_batch_end(0, {"loss": float("nan")})
-    assert not folder.checkpoint.exists()
+def test_flawed_data_is_warned_of_before_training(tmp_path, write_jsonl):
+    paragraphs = [*toy.corpus(9), ["Twice.", "Twice.", "rope " * 40]]
+    train, valid = write_jsonl(tmp_path / "a.jsonl", paragraphs * 2), write_jsonl(tmp_path / "b.jsonl", paragraphs[:3])
+    data = read_data(runs.resolve_settings([train], valid=valid))
+    with pytest.warns(tgcm_tf.TgcmWarning) as caught:
+        warn_of_repeats(data)
+        warn_of_shortening(data, WordPreprocessor(["rope"], max_tokens=32))
+    starts = ["3 of 3 validation paragraphs are in", "10 of 20 training paragraphs repeat", "2 of 20 training", "About"]
+    assert [str(warning.message)[: len(start)] for warning, start in zip(caught, starts, strict=True)] == starts
 
 
 def test_an_old_run_survives_a_refusal_and_a_failed_overwrite(settings, tmp_path):

@@ -5,8 +5,6 @@ import shutil
 import tempfile
 from functools import cache, partial
 
-import keras
-import keras_hub
 import numpy as np
 
 import tgcm_tf
@@ -26,6 +24,8 @@ PIECES += [word.lower() for words in (STEPS, *THEMES) for word in words]
 
 def keras_hub_bert(layers=1):
     """Untrained, with no weight left at 0 or 1, where a wrong formula could hide."""
+    import keras_hub  # here and below, so that the readers' tests do not wait for TensorFlow
+
     backbone = keras_hub.models.BertBackbone(len(PIECES), layers, 2, 16, 24, max_sequence_length=40)
     random = np.random.default_rng(0)
     backbone.set_weights([weight + random.normal(0, 0.2, weight.shape) for weight in backbone.get_weights()])
@@ -33,6 +33,8 @@ def keras_hub_bert(layers=1):
 
 
 def save_preset(backbone, folder):
+    import keras_hub
+
     backbone.save_to_preset(str(folder))
     keras_hub.models.BertTokenizer(PIECES, lowercase=True).save_to_preset(str(folder))
     return folder
@@ -40,6 +42,8 @@ def save_preset(backbone, folder):
 
 @cache
 def backbone_folder():
+    import keras
+
     folder = tempfile.mkdtemp(prefix="toy-bert-")
     atexit.register(shutil.rmtree, folder)
     keras.utils.set_random_seed(0)

@@ -31,9 +31,14 @@ def written_aside(path: StrPath) -> Iterator[Path]:
         os.replace(aside, target)
 
 
+def is_partial(path: Path) -> bool:
+    """Whether it is what a killed `written_aside` left."""
+    return path.name.startswith(_STAGING)
+
+
 def remove_partial(folder: Path) -> None:
     """Deletes what a killed `written_aside` left in `folder`."""
-    for staging in folder.glob(f"{_STAGING}*"):
+    for staging in filter(is_partial, folder.iterdir()):
         shutil.rmtree(staging)
 
 

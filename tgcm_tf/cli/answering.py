@@ -7,29 +7,24 @@ from itertools import chain, islice, tee
 from typing import TYPE_CHECKING, Any
 
 from tgcm_tf.cli import options
-from tgcm_tf.corpus.paragraphs import Record
+from tgcm_tf.corpus import Record
 from tgcm_tf.errors import InputError
-from tgcm_tf.results import Insertion, Ordering
 
 if TYPE_CHECKING:
     from tgcm_tf.models import OrderingModel
+
+Answer = dict[str, Any]
 
 # Up to this many paragraphs run op by op, which is over before a graph would have been traced.
 _FEW = 3
 
 
-def checked(records: Iterator[Record], check: Callable[[Record], object]) -> Iterator[Record]:
-    """Runs a check on each record as it passes."""
-    for record in records:
-        check(record)
-        yield record
-
-
 def answer_each(
     args: argparse.Namespace,
     records: Iterator[Record],
-    answer: Callable[["OrderingModel", Iterator[list[str]]], Iterator[Any]],
-    show: Callable[[Any], str],
+    ask: Callable[["OrderingModel", Iterator[Record]], Iterator[Any]],
+    describe: Callable[[Record, Any], Answer],
+    show: Callable[[Answer], str],
 ) -> None:
     """Prints each answer as JSON, or as `show` gives it. The paragraphs before a refused one are still answered."""
     ahead = [next(records)]  # a bad file is refused before the wait for the model
@@ -41,15 +36,20 @@ def answer_each(
     model = options.load_model(args)
     model.run_eagerly = len(ahead) <= _FEW
     to_answer, to_print = tee(chain(ahead, records))
-    results = answer(model, (record.sentences for record in to_answer))
-    for number, (result, record) in enumerate(zip(results, to_print, strict=True)):
+    for number, (result, record) in enumerate(zip(ask(model, to_answer), to_print, strict=True)):
+        answer = describe(record, result)
         if args.json:
-            known = {} if record.id is None else {"id": record.id}
-            print(json.dumps({**known, **result.to_dict()}))
+            print(json.dumps(answer if record.id is None else {"id": record.id, **answer}))
         else:
-            print(f"\n{show(result)}" if number else show(result))
+            print(f"\n{show(answer)}" if number else show(answer))
     if refusal:
         raise refusal
+
+
+def as_written(record: Record, order: list[int]) -> Answer:
+    """The sentences in this order with their labels back on, and those labels alone if there are any."""
+    sentences = {"sentences": [(record.written or record.sentences)[index] for index in order]}
+    return {**sentences, "labels": [record.labels[index] for index in order]} if record.labels else sentences
 
 
 def one_line(sentence: str) -> str:
@@ -57,6 +57,7 @@ def one_line(sentence: str) -> str:
     return " ".join(sentence.splitlines())
 
 
-def show_sentences(result: Ordering | Insertion) -> str:
-    """A sentence a line."""
-    return "\n".join(map(one_line, result.sentences))
+def show_sentences(answer: Answer) -> str:
+    """A sentence a line, and then any labels."""
+    labels = [" ".join(answer["labels"])] if "labels" in answer else []
+    return "\n".join([*map(one_line, answer["sentences"]), *labels])

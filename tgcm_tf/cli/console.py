@@ -10,7 +10,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
 
-from tgcm_tf.errors import TgcmError
+from tgcm_tf.errors import TgcmError, TgcmWarning
 
 
 def run(command: Callable[[], None]) -> int:
@@ -18,6 +18,8 @@ def run(command: Callable[[], None]) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")  # a locale's may not hold the text
     with warnings.catch_warnings():
+        # Python would otherwise keep the text of every warning, to show it only once.
+        warnings.filterwarnings("always", "Skipped ", TgcmWarning)
         warnings.showwarning = lambda message, *_, **__: print(f"tgcm: warning: {message}", file=sys.stderr)
         try:
             command()
@@ -28,8 +30,8 @@ def run(command: Callable[[], None]) -> int:
         except (TgcmError, OSError) as error:
             print(f"tgcm: error: {error}", file=sys.stderr)
             return 2
-        except KeyboardInterrupt:
-            print("tgcm: interrupted", file=sys.stderr)
+        except KeyboardInterrupt as stop:
+            print(": ".join(["tgcm: interrupted", *stop.args]), file=sys.stderr)
             return 130
     return 0
 

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from tgcm_tf.cli import options
-from tgcm_tf.corpus import read_records
 from tgcm_tf.corpus.lines import source_name
 from tgcm_tf.corpus.predictions import read_predictions, write_predictions
 from tgcm_tf.errors import InputError
@@ -27,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     if args.predictions and args.predictions.resolve() == Path(args.file).resolve():
         raise InputError(f"{args.file}: --predictions would overwrite the input. Choose another file.")
-    everything = list(read_records(args.file, args.format))
+    everything = list(options.read(args))
     records = [record for record in everything if len(record.sentences) > 1]
     if not records:
         raise InputError(f"{source_name(args.file)}: no paragraph has two sentences or more.")

@@ -4,7 +4,6 @@ import argparse
 from pathlib import Path
 
 from tgcm_tf.cli import options
-from tgcm_tf.corpus import read_records
 from tgcm_tf.errors import InputError
 from tgcm_tf.files import write_text
 
@@ -22,13 +21,19 @@ def run(args: argparse.Namespace) -> None:
         raise InputError(f"{args.out}: --out would overwrite the input or the model. Choose another file.")
     if args.out.is_dir():
         raise InputError(f"{args.out} is a folder. Give --out the name of a file, such as page.html.")
-    paragraphs = [record.sentences for record in read_records(args.file, args.format)]
+    records = list(options.read(args))
     model = options.load_model(args)
     from tgcm_tf.report import render_page
 
-    explanations = [
-        model.explain(sentences, order=range(len(sentences)) if args.as_given else None, beam=args.beam)
-        for sentences in paragraphs
-    ]
+    explanations = []
+    for record in records:
+        found = (
+            None
+            if args.as_given
+            else model.order(record.sentences, beam=args.beam, first=record.first, last=record.last)
+        )
+        explanations.append(
+            model.explain(record.sentences, order=found.order if found else range(len(record.sentences)))
+        )
     write_text(args.out, render_page(explanations))
     print(args.out)

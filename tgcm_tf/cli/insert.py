@@ -1,11 +1,14 @@
 """Put a sentence in its best place in each paragraph."""
 
 import argparse
+from collections.abc import Iterator
+from typing import Any
 
 from tgcm_tf.cli import options
-from tgcm_tf.cli.answering import answer_each, checked, show_sentences
-from tgcm_tf.corpus import read_records
+from tgcm_tf.cli.answering import Answer, answer_each, show_sentences
+from tgcm_tf.corpus import Record
 from tgcm_tf.corpus.paragraphs import check_insertion, check_sentence
+from tgcm_tf.results import Insertion
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,7 +19,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    def ask(model: Any, records: Iterator[Record]) -> Iterator[Insertion]:
+        return (model.insert(args.sentence, record.sentences) for record in records)
+
+    def describe(record: Record, result: Insertion) -> Answer:
+        sentences = list(record.written or record.sentences)
+        sentences.insert(result.position, args.sentence)
+        return {**result.to_dict(), "sentences": sentences}
+
     check_sentence(args.sentence, "SENTENCE")
-    records = read_records(args.file, args.format)
-    records = checked(records, lambda record: check_insertion(args.sentence, record.sentences, record.where))
-    answer_each(args, records, lambda model, each: (model.insert(args.sentence, into) for into in each), show_sentences)
+    records = options.read(args, check=lambda record: check_insertion(args.sentence, record.sentences, record.where))
+    answer_each(args, records, ask, describe, show_sentences)

@@ -1,12 +1,12 @@
 """The options that several commands share."""
 
 import argparse
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tgcm_tf.cli.console import import_tensorflow_quietly
-from tgcm_tf.corpus import FORMATS
+from tgcm_tf.corpus import FORMATS, SPLITS, Record, read_records
 from tgcm_tf.corpus.lines import STANDARD_INPUT
 from tgcm_tf.errors import ModelError
 from tgcm_tf.results import DEFAULT_BEAM
@@ -30,13 +30,15 @@ def add_model(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--model", metavar="M", required=True, help="a run folder or a model file")
 
 
-def add_format(parser: argparse.ArgumentParser) -> None:
+def add_reading(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--format", choices=FORMATS, help="the layout of the input (default: told from the file)")
+    parser.add_argument("--split", choices=SPLITS, help="the part to read of a benchmark's folder")
+    parser.add_argument("--skip-invalid", action="store_true", help="report each bad paragraph and go on")
 
 
 def add_input(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", nargs="?", default=STANDARD_INPUT, help="default: standard input")
-    add_format(parser)
+    add_reading(parser)
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:
@@ -47,6 +49,14 @@ def add_beam(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--beam", metavar="K", type=whole_number(1), default=DEFAULT_BEAM, help="1 is greedy (default: %(default)s)"
     )
+
+
+def read(
+    args: argparse.Namespace, path: str | None = None, check: Callable[[Record], object] | None = None
+) -> Iterator[Record]:
+    """The records of FILE, or of `path`. `check` may refuse one, or return a record to take its place."""
+    path = args.file if path is None else path
+    return read_records(path, args.format, split=args.split, skip_invalid=args.skip_invalid, check=check)
 
 
 def load_model(args: argparse.Namespace) -> "OrderingModel":

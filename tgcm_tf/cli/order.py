@@ -1,10 +1,13 @@
 """Put each paragraph's sentences in order."""
 
 import argparse
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
 
 from tgcm_tf.cli import options
-from tgcm_tf.cli.answering import answer_each, checked, show_sentences
-from tgcm_tf.corpus import read_records
+from tgcm_tf.cli.answering import Answer, answer_each, as_written, show_sentences
+from tgcm_tf.corpus import Record
 from tgcm_tf.corpus.paragraphs import check_pins
 from tgcm_tf.results import Ordering
 
@@ -21,15 +24,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    records = read_records(args.file, args.format)
-    records = checked(records, lambda record: check_pins(args.first, args.last, len(record.sentences), record.where))
-    search = {name: getattr(args, name) for name in ("beam", "top", "first", "last")}
-    show = show_sentences if args.top == 1 else _show_ranked
-    answer_each(args, records, lambda model, each: model.order_many(each, **search), show)
+    def pinned(record: Record) -> Record:
+        first = record.first if args.first is None else args.first
+        last = record.last if args.last is None else args.last
+        check_pins(first, last, len(record.sentences), record.where)
+        return replace(record, first=first, last=last)
+
+    def ask(model: Any, records: Iterator[Record]) -> Iterator[Ordering]:
+        questions = ((record.sentences, record.first, record.last) for record in records)
+        return model.order_pinned(questions, beam=args.beam, top=args.top)
+
+    answer_each(args, options.read(args, check=pinned), ask, _describe, show_sentences if args.top == 1 else _ranked)
 
 
-def _show_ranked(result: Ordering) -> str:
+def _describe(record: Record, result: Ordering) -> Answer:
+    others = [_describe(record, other) for other in result.alternatives]
+    return {**result.to_dict(), **as_written(record, result.order), "alternatives": others}
+
+
+def _ranked(answer: Answer) -> str:
     return "\n".join(
-        f"# {rank}: probability {each.probability:.3g}\n{show_sentences(each)}"
-        for rank, each in enumerate([result, *result.alternatives], 1)
+        f"# {rank}: probability {each['probability']:.3g}\n{show_sentences(each)}"
+        for rank, each in enumerate([answer, *answer["alternatives"]], 1)
     )

@@ -1,25 +1,66 @@
-"""Judge the order in which each paragraph is given."""
+"""Judge the order in which each paragraph is given, or each option of a multiple-choice question."""
 
 import argparse
+from collections.abc import Iterator
+from typing import Any
 
 from tgcm_tf.cli import options
-from tgcm_tf.cli.answering import answer_each, one_line
-from tgcm_tf.corpus import read_records
+from tgcm_tf.cli.answering import Answer, answer_each, as_written, one_line
+from tgcm_tf.corpus import Record
+from tgcm_tf.corpus.labels import read_option
 from tgcm_tf.results import Score
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_input(parser)
     options.add_model(parser)
+    choices = "orders to choose among, by the sentences' labels"
+    parser.add_argument("--options", metavar="BDAC,ADCB", type=lambda text: text.split(","), help=choices)
     options.add_json(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    answer_each(args, read_records(args.file, args.format), lambda model, each: model.score_many(each), _show)
+    if args.options:
+        _choose(args, [option.strip() for option in args.options])
+        return
+
+    def ask(model: Any, records: Iterator[Record]) -> Iterator[Score]:
+        return model.score_many(record.sentences for record in records)
+
+    answer_each(args, options.read(args), ask, lambda r, s: _describe(r, s, list(range(len(s.steps)))), _show)
 
 
-def _show(score: Score) -> str:
-    lines = [f"coherence {score.coherence:.3f}, probability {score.probability:.3g}"]
-    for index, (step, sentence) in enumerate(zip(score.steps, score.sentences, strict=True)):
-        lines.append(f"{step:.3f} {'*' if index == score.weakest else ' '} {one_line(sentence)}")
+def _choose(args: argparse.Namespace, choices: list[str]) -> None:
+    def orders(record: Record) -> list[list[int]]:
+        return [read_option(choice, record) for choice in choices]
+
+    def ask(model: Any, records: Iterator[Record]) -> Iterator[list[Score]]:
+        return (model.score_orders(record.sentences, orders(record)) for record in records)
+
+    def describe(record: Record, scores: list[Score]) -> Answer:
+        each = zip(choices, scores, orders(record), strict=True)
+        answers = [{"option": choice, **_describe(record, score, order)} for choice, score, order in each]
+        return {"best": max(answers, key=lambda answer: answer["log_prob"])["option"], "options": answers}
+
+    answer_each(args, options.read(args, check=orders), ask, describe, _show_options)
+
+
+def _describe(record: Record, score: Score, order: list[int]) -> Answer:
+    return {**score.to_dict(), **as_written(record, order)}
+
+
+def _figures(score: Answer) -> str:
+    return f"coherence {score['coherence']:.3f}, probability {score['probability']:.3g}"
+
+
+def _show(score: Answer) -> str:
+    lines = [_figures(score)]
+    for index, (step, sentence) in enumerate(zip(score["steps"], score["sentences"], strict=True)):
+        lines.append(f"{step:.3f} {'*' if index == score['weakest'] else ' '} {one_line(sentence)}")
     return "\n".join(lines)
+
+
+def _show_options(answer: Answer) -> str:
+    return "\n".join(
+        [*(f"{each['option']}: {_figures(each)}" for each in answer["options"]), f"best: {answer['best']}"]
+    )

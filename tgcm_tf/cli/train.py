@@ -24,14 +24,14 @@ ARCHITECTURES = (
 )
 STRATEGIES = ("auto", "single", "mirrored", "multi-worker")
 
-_INPUTS = ("architecture", "train", "valid", "format", "backbone", "vectors", "extra_text", "recipe", "from_model")
+_INPUTS = "architecture train valid format split skip_invalid backbone vectors extra_text recipe from_model".split()
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("architecture", metavar="ARCH", nargs="?", choices=ARCHITECTURES, help="%(choices)s (default: tgcm)")
     add("--train", metavar="FILE", nargs="+", action="extend", help="paragraphs in their authors' order")
-    add("--valid", metavar="FILE", help="default: a tenth of the training paragraphs, at most 1,000")
+    add("--valid", metavar="FILE", help="default: a benchmark's own, or a tenth of the training data, at most 1,000")
     add("--out", metavar="RUN", required=True, help="the run folder")
     add("--epochs", metavar="N", type=options.whole_number(1), help="the schedule scales to it")
     add("--seed", metavar="S", type=options.whole_number(0), help="default: 0")
@@ -42,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--extra-text", metavar="FILE", nargs="+", action="extend", help="more text to train word vectors on")
     add("--from", metavar="MODEL", dest="from_model", help="fine-tune this run folder or model file")
     add("--strategy", choices=STRATEGIES, default="auto", help="default: mirrored if there are several GPUs")
-    options.add_format(parser)
+    options.add_reading(parser)
     existing = parser.add_mutually_exclusive_group()
     existing.add_argument("--resume", action="store_true", help="go on from the run's last checkpoint")
     existing.add_argument("--overwrite", action="store_true", help="replace the run in the folder")

@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
-from dataclasses import dataclass
 from itertools import islice
 from numbers import Integral
 from typing import Any
@@ -11,19 +10,12 @@ from tgcm_tf.errors import InputError
 
 MAX_SENTENCES = 100
 MAX_BYTES = 1_000_000
-
-
-@dataclass(frozen=True)
-class Record:
-    """A paragraph read from a file, with its place (`file, line N`) and its id if it had one."""
-
-    sentences: list[str]
-    where: str
-    id: Any = None
+TOO_LARGE = f"the paragraph is larger than {MAX_BYTES:,} bytes."
 
 
 def _is_list_like(value: object) -> bool:
-    return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping | Set)
+    scalar = getattr(value, "shape", None) == ()  # an array of no dimensions
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping | Set) and not scalar
 
 
 def check_sentence(sentence: Any, what: str) -> int:
@@ -91,7 +83,7 @@ def check_insertion(sentence: Any, into: Any, where: str = "the paragraph") -> l
 
 def too_large(where: str) -> InputError:
     """The error for a paragraph past `MAX_BYTES`."""
-    return InputError(f"{where}: the paragraph is larger than {MAX_BYTES:,} bytes.")
+    return InputError(f"{where}: {TOO_LARGE}")
 
 
 def check_paragraphs(paragraphs: Any) -> Iterator[list[str]]:

@@ -1,89 +1,95 @@
-"""Plain text: its three layouts, and how to tell them apart."""
+"""Plain text: a sentence a line, prose, or a paragraph a line."""
 
 import re
-import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby, pairwise
 
 from tgcm_tf.corpus.lines import Line
-from tgcm_tf.corpus.paragraphs import MAX_BYTES, MAX_SENTENCES, Record, too_large
+from tgcm_tf.corpus.paragraphs import MAX_BYTES, too_large
+from tgcm_tf.corpus.records import Item, Record, attempt
 from tgcm_tf.corpus.sentences import split_sentences
-from tgcm_tf.errors import TgcmWarning
+from tgcm_tf.errors import InputError
 
-DOUBLE_SPACED = "double-spaced"
+_RARE_LINE_END = re.compile("[\x0b\x85\u2028\u2029]")
+_BROKEN_WORD = re.compile(r"\w[-‐–—]$")
+_SUSPENDED = re.compile(r"(and|or)\b")  # as in "pre- and post-war"
 
-_SENTENCE_END = re.compile(r"""[.!?…:][)\]"'”’]*$""")
-_INNER_STOP = re.compile(r"[.!?]\S*\s")
+
+def with_every_line_end(lines: Iterable[Line]) -> Iterator[Line]:
+    """Also breaks lines at the ends that word processors write. JSON and tables hold those inside values."""
+    for line in lines:
+        if line.problem or not _RARE_LINE_END.search(line.raw):
+            yield line
+        else:
+            yield from (line._replace(raw=part) for part in _RARE_LINE_END.split(line.raw.rstrip()))
 
 
-def read_sentence_lines(lines: Iterable[Line]) -> Iterator[Record]:
+def read_sentence_lines(lines: Iterable[Line]) -> Iterator[Item]:
     """A sentence a line, with blank lines between paragraphs."""
-    return (Record([line.text for line in block], block[0].where) for block in _blocks(lines))
+    return read_blocks(lines, Record)
 
 
-def read_double_spaced(lines: Iterable[Line]) -> Iterator[Record]:
+def read_double_spaced(lines: Iterable[Line]) -> Iterator[Item]:
     """A sentence a line, all in one paragraph."""
-    return read_sentence_lines(line for line in lines if line.text)
+    return read_sentence_lines(line for line in lines if not line.blank)
 
 
-def read_prose(lines: Iterable[Line]) -> Iterator[Record]:
+def read_prose(lines: Iterable[Line]) -> Iterator[Item]:
     """Running text, wrapped or not, with blank lines between paragraphs."""
-    for block in _blocks(lines):
-        yield Record(split_sentences(" ".join(line.text for line in block)), block[0].where)
+    return read_blocks(lines, lambda texts, where: Record(split_sentences(unwrap(texts)), where))
 
 
-def read_paragraph_lines(lines: Iterable[Line]) -> Iterator[Record]:
+def read_paragraph_lines(lines: Iterable[Line]) -> Iterator[Item]:
     """A paragraph of prose a line."""
-    return (Record(split_sentences(line.text), line.where) for line in lines if line.text)
+    return read_each_line(lines, lambda text, where: Record(split_sentences(within_limit(text, where)), where))
 
 
-def _blocks(lines: Iterable[Line]) -> Iterator[list[Line]]:
-    for filled, run in groupby(lines, key=lambda line: bool(line.text)):
-        if not filled:
+def read_each_line(lines: Iterable[Line], make: Callable[[str, str], Record]) -> Iterator[Item]:
+    """Makes a record from the text and the place of each line that is not blank."""
+    return (attempt(lambda line: make(line.text, line.where), line) for line in lines if not line.blank)
+
+
+def read_blocks(lines: Iterable[Line], make: Callable[[list[str], str], Record]) -> Iterator[Item]:
+    """Makes a record from the texts and the place of each run of lines between blank ones."""
+    for block in blocks(lines):
+        yield block if isinstance(block, InputError) else attempt(make, [line.text for line in block], block[0].where)
+
+
+def blocks(lines: Iterable[Line]) -> Iterator[list[Line] | InputError]:
+    """The runs of lines between blank ones. One that is too large is refused before the rest of it is read."""
+    for blank, run in groupby(lines, key=lambda line: line.blank):
+        if blank:
             continue
         block, size = [], -1
-        for line in run:
-            block.append(line)
-            size += len(line.text.encode()) + 1
-            if size > MAX_BYTES:
-                raise too_large(block[0].where)
-        yield block
+        try:
+            for line in run:
+                block.append(line)
+                size += len(line.text.encode()) + 1
+                if size > MAX_BYTES:
+                    raise too_large(block[0].where)
+        except InputError as error:
+            if error.__cause__:  # the file itself has failed, and no more of it will come
+                raise
+            yield error
+        else:
+            yield block
 
 
-def guess_layout(sample: Sequence[Line], name: str) -> str:
-    """Names the layout of a file from its first lines, and warns where another would fit too."""
-    blocks = [[line.text for line in run] for filled, run in groupby(sample, lambda x: bool(x.text)) if filled]
-    texts = [text for block in blocks for text in block]
-    breaks = [pair for block in blocks for pair in pairwise(block)]
-    several = sum(map(_holds_several, texts))
-
-    def unsure(layout: str, reading: str, others: str) -> str:
-        warnings.warn(f"{name}: read as {reading}. If that is wrong, {others}.", TgcmWarning, stacklevel=2)
-        return layout
-
-    if not breaks:
-        if len(texts) == 1 or 2 * several >= len(texts):
-            return "prose"
-        if several or len(texts) > MAX_SENTENCES:
-            return unsure("prose", "paragraphs, most of one sentence", f"pass --format {DOUBLE_SPACED}")
-        return unsure(DOUBLE_SPACED, "one double-spaced paragraph", "pass --format lines")
-    # Unpunctuated lists also break without a full stop, but their blocks do not end with one.
-    open_breaks = [after for before, after in breaks if not _SENTENCE_END.search(before)]
-    closed_blocks = sum(bool(_SENTENCE_END.search(block[-1])) for block in blocks)
-    if 2 * len(open_breaks) >= len(breaks) and (several or 2 * closed_blocks > len(blocks)):
-        if several and any(after[0].islower() for after in open_breaks):
-            return "prose"
-        if several:
-            return unsure("prose", "wrapped prose", "pass --format lines")
-        return unsure("lines", "a sentence a line", "pass --format prose")
-    if 2 * several > len(texts):
-        if several == len(texts):
-            return "paragraphs"
-        return unsure("paragraphs", "a paragraph a line", "pass --format lines or --format prose")
-    if 4 * several > len(texts) or (several and any(after[0].islower() for after in open_breaks)):
-        return unsure("lines", "a sentence a line", "pass --format prose or --format paragraphs")
-    return "lines"
+def within_limit(text: str, where: str) -> str:
+    """Refuses prose that is too large before time is spent on splitting it."""
+    if len(text) > MAX_BYTES:
+        raise too_large(where)
+    return text
 
 
-def _holds_several(text: str) -> bool:
-    return bool(_INNER_STOP.search(text)) and len(split_sentences(text)) > 1
+def unwrap(texts: list[str]) -> str:
+    """Joins hard-wrapped lines. A word that was broken at a hyphen keeps it, unless it is a soft one.
+
+    >>> unwrap(["A well-", "known exam\\u00ad", "ple."])
+    'A well-known example.'
+    """
+    parts = []
+    for text, following in pairwise(texts):
+        broken = _BROKEN_WORD.search(text[-2:]) and not _SUSPENDED.match(following)
+        parts.append(text[:-1] if text.endswith("\u00ad") else text if broken else f"{text} ")
+    return "".join([*parts, *texts[-1:]])

@@ -3,9 +3,10 @@
 import json
 from collections.abc import Sequence
 
-from tgcm_tf.corpus.jsonl import parse_line
+from tgcm_tf.corpus.json_values import parse
 from tgcm_tf.corpus.lines import read_lines
-from tgcm_tf.corpus.paragraphs import Record, fingerprint
+from tgcm_tf.corpus.paragraphs import fingerprint
+from tgcm_tf.corpus.records import Record
 from tgcm_tf.errors import InputError, check_format_version
 from tgcm_tf.files import StrPath, write_text
 
@@ -33,7 +34,7 @@ def read_predictions(path: StrPath, paragraphs: Sequence[Sequence[str]]) -> list
         raise InputError(f"{path}: has {len(lines)} predictions for {len(paragraphs)} paragraphs. Use the same data.")
     orders = []
     for line, sentences in zip(lines, paragraphs, strict=True):
-        row = parse_line(line)
+        row = parse(line.text, line.where)
         if not isinstance(row, dict) or not isinstance(order := row.get("order"), list):
             raise InputError(f"{line.where}: expected a line that `tgcm evaluate --predictions` wrote.")
         check_format_version(row.get("format_version"), FORMAT_VERSION, line.where)

@@ -1,8 +1,11 @@
 """Sentence splitting with NLTK's Punkt, on parameters of our own so that nothing is downloaded."""
 
+import re
 from functools import cache
 from itertools import product
 from typing import Any
+
+from tgcm_tf.errors import InputError
 
 # These lead into what follows, so they never end a sentence.
 _LEADING = """
@@ -24,6 +27,11 @@ _OPENERS = """
 # Openers that are initials too, as in "J. A. Smith".
 _ONE_LETTER_OPENERS = ["a", "i"]
 
+# Punkt splits a copy with plain typography, a character for a character.
+_PLAIN = str.maketrans("‘’“”«»\u00a0\u202f", '\'\'""""  ')
+_SENTENCE_END = re.compile(r"""[.!?…:。][)\]"'”’»\s]*$""")
+_INNER_STOP = re.compile(r"""[.!?][)\]"'”’»]{0,3}\s""")
+
 
 @cache
 def _tokenizer() -> Any:
@@ -44,4 +52,17 @@ def split_sentences(text: str) -> list[str]:
     >>> split_sentences("Dr. Lee left at 5 p.m. on Friday. She took 2.5 hours.")
     ['Dr. Lee left at 5 p.m. on Friday.', 'She took 2.5 hours.']
     """
-    return [sentence.strip() for sentence in _tokenizer().tokenize(text) if sentence.strip()]
+    if not isinstance(text, str):
+        raise InputError(f"Expected prose as one string, got {type(text).__name__}.")
+    sentences = (text[start:end].strip() for start, end in _tokenizer().span_tokenize(text.translate(_PLAIN)))
+    return [sentence for sentence in sentences if sentence]
+
+
+def is_finished(text: str) -> bool:
+    """Whether the text ends as a sentence does."""
+    return bool(_SENTENCE_END.search(text[-8:]))
+
+
+def holds_several(text: str) -> bool:
+    """Whether its beginning has more than one sentence."""
+    return bool(_INNER_STOP.search(text[:2000])) and len(split_sentences(text[:2000])) > 1

@@ -48,9 +48,9 @@ class Inference:
         self._traced: dict[tuple[Callable[..., Outputs], int], Any] = {}
         self._warned = False
 
-    def order(self, paragraphs: Paragraphs, beam: int, batch_size: int, pins: tuple[int, int]) -> list[Row]:
+    def order(self, paragraphs: Paragraphs, beam: int, batch_size: int, pins: Sequence[list[int]]) -> list[Row]:
         most = _most_rows(batch_size, beam)
-        return self._run(order_text, paragraphs, most, lambda batch: (beam, [pins] * len(batch)))
+        return self._run(order_text, paragraphs, most, lambda batch: (beam, [pins[index] for index in batch]))
 
     def judge(self, paragraphs: Paragraphs, beam: int, batch_size: int, targets: Sequence[np.ndarray]) -> list[Row]:
         most = _most_rows(batch_size, beam)

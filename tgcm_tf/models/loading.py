@@ -1,6 +1,7 @@
 """Opening a stored model."""
 
 import json
+import os
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -14,12 +15,15 @@ from tgcm_tf.errors import ModelError, check_format_version
 from tgcm_tf.files import StrPath
 from tgcm_tf.models import compact
 from tgcm_tf.models.task import FORMAT_VERSION, OrderingModel
+from tgcm_tf.models.trust import check_config
 
 MODEL_FILE = "model.keras"
 
 
 def load(path: StrPath | None = None) -> OrderingModel:
     """Opens a `.keras` file, a file from `save_compact`, or the best model of a run folder.
+
+    It never unpickles, and never runs code from the file.
 
     Raises:
         ModelError: It is missing, damaged, not one of this package's, or from a newer release.
@@ -31,6 +35,9 @@ def load(path: StrPath | None = None) -> OrderingModel:
         config = _config(archive)
         if compact.is_compact(archive):
             return compact.restore(archive, config)
+        # Keras would also read weights from other formats than this one.
+        if "model.weights.h5" not in archive.namelist() or archive.testzip():
+            raise ModelError(f"{file}: not a whole model of this package (its weights are missing or damaged).")
         return keras.saving.load_model(file, safe_mode=True)
 
 
@@ -42,6 +49,8 @@ def stored_config(path: StrPath) -> dict[str, Any]:
 
 def model_file(path: StrPath) -> Path:
     """The file itself, or a run folder's."""
+    if not isinstance(path, str | os.PathLike):
+        raise ModelError(f"Expected a model's path, got {type(path).__name__}.")
     file = Path(path, MODEL_FILE) if Path(path).is_dir() else Path(path)
     if not file.is_file():
         raise ModelError(f"{file}: no such file. Expected a .keras file, or a run folder that has finished an epoch.")
@@ -55,7 +64,17 @@ def _opened(file: Path) -> Iterator[zipfile.ZipFile]:
             yield archive
     except ModelError:
         raise
-    except (zipfile.BadZipFile, zlib.error, OSError, AttributeError, KeyError, TypeError, ValueError) as error:
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        OSError,
+        AttributeError,
+        LookupError,
+        RuntimeError,
+        TypeError,
+        ValueError,
+    ) as error:
         cause = str(error).partition("\n")[0][:200]
         raise ModelError(f"{file}: not a whole model of this package ({cause}).") from error
 
@@ -63,4 +82,7 @@ def _opened(file: Path) -> Iterator[zipfile.ZipFile]:
 def _config(archive: zipfile.ZipFile) -> dict[str, Any]:
     stored = json.loads(archive.read("config.json"))
     check_format_version(stored["config"].get("format_version"), FORMAT_VERSION, str(archive.filename))
+    check_config(stored, str(archive.filename))
+    if not issubclass(keras.saving.get_registered_object(stored["registered_name"]), OrderingModel):
+        raise ModelError(f"{archive.filename}: holds a {stored['class_name']}, not a model that orders sentences.")
     return stored

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import starmap
 from typing import TYPE_CHECKING, Any
 
 import keras
 import numpy as np
 import tensorflow as tf
 
-from tgcm_tf.corpus.paragraphs import check_insertion, check_order, check_paragraph, check_pins, with_room_for_pins
+from tgcm_tf.corpus.paragraphs import check_insertion, check_order, check_paragraph, check_pins
 from tgcm_tf.decoding import Memory, State
-from tgcm_tf.errors import check_whole_number
+from tgcm_tf.errors import InputError, check_whole_number
 from tgcm_tf.models.inference import Inference, Row, windows
 from tgcm_tf.results import DEFAULT_BEAM, Insertion, Ordering, Score
 from tgcm_tf.text.preprocessor import Features, Preprocessor
@@ -18,6 +19,8 @@ from tgcm_tf.training.examples import iterate_paragraphs, pad_orders
 
 if TYPE_CHECKING:
     from tgcm_tf.report import Explanation
+
+Pinned = tuple[Sequence[str], int | None, int | None]
 
 _INFERENCE_BATCH = 64
 
@@ -94,14 +97,23 @@ class Orderer(keras.Model):
         batch_size: int | None = None,
     ) -> Iterator[Ordering]:
         """Orders any iterable of paragraphs lazily, batched by length, with results in the caller's order."""
+        questions = ((sentences, first, last) for sentences in iterate_paragraphs(paragraphs))
+        return self.order_pinned(questions, beam=beam, top=top, batch_size=batch_size)
+
+    def order_pinned(
+        self, questions: Iterable[Pinned], *, beam: int = DEFAULT_BEAM, top: int = 1, batch_size: int | None = None
+    ) -> Iterator[Ordering]:
+        """The same for `(sentences, first, last)`, where each paragraph has pins of its own."""
         check_whole_number("beam", beam)
         check_whole_number("top", top)
-        most, pins = self._batch_size(batch_size), (-1 if first is None else first, -1 if last is None else last)
-        return (
-            _ordering(sentences, row, top)
-            for window in windows(with_room_for_pins(iterate_paragraphs(paragraphs), first, last))
-            for sentences, row in zip(window, self._inference.order(window, max(beam, top), most, pins), strict=True)
-        )
+        most = self._batch_size(batch_size)
+
+        def answer(window: list[tuple[list[str], list[int]]]) -> Iterator[Ordering]:
+            paragraphs, pins = [sentences for sentences, _ in window], [ends for _, ends in window]
+            rows = self._inference.order(paragraphs, max(beam, top), most, pins)
+            return (_ordering(sentences, row, top) for sentences, row in zip(paragraphs, rows, strict=True))
+
+        return (result for window in windows(starmap(_checked, enumerate(questions, 1))) for result in answer(window))
 
     def predict(
         self, x: Any, batch_size: int | None = None, verbose: Any = "auto", *, beam: int = DEFAULT_BEAM
@@ -122,12 +134,19 @@ class Orderer(keras.Model):
             for sentences, row in zip(window, self._inference.score(window, most), strict=True)
         )
 
+    def score_orders(self, sentences: Sequence[str], orders: Iterable[Iterable[int]]) -> list[Score]:
+        """Judges several orders of one paragraph, which is encoded once. Each lists input indices, as `order` does."""
+        sentences = check_paragraph(sentences)
+        checked = [check_order(order, len(sentences)) for order in orders]
+        logs = self._inference.score_orders(sentences, checked)["log_steps"].tolist() if checked else []
+        return [Score.from_log_steps([sentences[i] for i in o], steps) for o, steps in zip(checked, logs, strict=True)]
+
     def insert(self, sentence: str, into: Sequence[str]) -> Insertion:
         """Finds the place for a sentence in a paragraph whose own order stays as it is."""
         sentences = check_insertion(sentence, into)
         new = len(sentences) - 1
         orders = [[*range(slot), new, *range(slot, new)] for slot in range(len(sentences))]
-        log_probs = self._inference.score_orders(sentences, orders)["log_steps"].sum(axis=1, dtype=float)
+        log_probs = np.array([score.log_prob for score in self.score_orders(sentences, orders)])
         position = int(log_probs.argmax())
         probabilities = np.exp(log_probs - np.logaddexp.reduce(log_probs)).tolist()
         return Insertion(position, [sentences[index] for index in orders[position]], probabilities)
@@ -151,6 +170,16 @@ class Orderer(keras.Model):
         size = _INFERENCE_BATCH if asked is None else asked
         check_whole_number("batch_size", size)
         return size
+
+
+def _checked(number: int, question: Pinned) -> tuple[list[str], list[int]]:
+    """The sentences, and the pins with -1 for free."""
+    where = f"paragraph {number}"
+    if not isinstance(question, tuple | list) or len(question) != 3:
+        raise InputError(f"{where}: expected (sentences, first, last), with None for an end that is free.")
+    sentences, first, last = check_paragraph(question[0], where), question[1], question[2]
+    check_pins(first, last, len(sentences), where)
+    return sentences, [-1 if pin is None else pin for pin in (first, last)]
 
 
 def _ordering(sentences: list[str], row: Row, top: int) -> Ordering:

@@ -7,6 +7,7 @@ from typing import Any
 
 import keras
 import numpy as np
+import tensorflow as tf
 
 from tgcm_tf.errors import InputError, check_format_version, check_whole_number
 from tgcm_tf.files import StrPath
@@ -151,7 +152,7 @@ class OrderingModel(Orderer):
 
     def _maybe_symbolic_build(self, iterator: Any = None, data_batch: Any = None) -> None:
         """Under a strategy, Keras builds from the mean of the replicas' batches, which fails. Any one batch will do."""
-        super()._maybe_symbolic_build(data_batch=(self.preprocessor.network_inputs(["."], [[0]]), np.int32([[0]])))
+        super()._maybe_symbolic_build(data_batch=(self.preprocessor.network_inputs(["."], [[0]]), tf.constant([[0]])))
 
     def evaluate(
         self,

@@ -17,7 +17,7 @@ def model_card(model: OrderingModel, settings: RunSettings, progress: Progress, 
     """Markdown for the run's best model. `sizes` counts the training and validation paragraphs."""
     best = progress.best
     trainable = sum(math.prod(weight.shape) for weight in model.trainable_weights)
-    valid = _names([settings.valid]) if settings.valid else "held out from the training files"
+    valid = _names([settings.valid]) if settings.valid else "from the same source"
     scores = [(name.removeprefix("val_"), f"{value:.3f}") for name, value in best.items() if name.startswith("val_")]
     return f"""# Sentence-ordering model: {settings.architecture}
 

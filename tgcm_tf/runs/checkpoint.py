@@ -14,6 +14,7 @@ import numpy as np
 from tgcm_tf.errors import ModelError, check_format_version
 from tgcm_tf.files import written_aside
 from tgcm_tf.models import OrderingModel
+from tgcm_tf.models.trust import check_config
 
 FORMAT_VERSION = 1
 
@@ -89,6 +90,7 @@ def _opened(path: Path) -> Iterator[tuple[dict[str, Any], Any]]:
         with path.open("rb") as file, np.load(file, allow_pickle=False) as stored:
             about = json.loads(stored["about"].tobytes())
             check_format_version(about.get("format_version"), FORMAT_VERSION, str(path))
+            check_config(about["model"], str(path))
             yield about, stored
     except ModelError:
         raise

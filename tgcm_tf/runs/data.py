@@ -2,18 +2,25 @@
 
 import logging
 from itertools import chain
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from tgcm_tf.corpus import read_records
 from tgcm_tf.corpus.paragraphs import fingerprint
+from tgcm_tf.corpus.records import warn
+from tgcm_tf.corpus.survey import Survey
 from tgcm_tf.errors import InputError
 from tgcm_tf.runs.settings import RunSettings
+from tgcm_tf.text.preprocessor import Preprocessor
+from tgcm_tf.text.shortening import Shortening
 from tgcm_tf.training import spool_examples
 from tgcm_tf.training.spool import Spool
 
 _MOST_HELD_OUT = 1000
+_NOTABLE = 0.01  # the share of the data from which a flaw is worth a warning
+_SAMPLE = 2000
 _log = logging.getLogger("tgcm_tf")
 
 
@@ -29,18 +36,44 @@ class Data(NamedTuple):
 
 
 def read_data(settings: RunSettings) -> Data:
-    """Reads each file once. Without a validation file, some training paragraphs are held out."""
+    """Reads each file once. With no validation file and no benchmark's own, some training paragraphs are held out."""
 
-    def read(paths: list[str], what: str) -> Spool:
-        records = chain.from_iterable(read_records(path, settings.format) for path in paths)
-        return spool_examples((record.sentences for record in records), f"{what} data in {', '.join(paths)}")
+    def read(paths: list[str], what: str, split: str | None, of_folders: str) -> Spool:
+        splits = {path: split or (of_folders if Path(path).is_dir() else None) for path in paths}
+        files = (read_records(p, settings.format, split=splits[p], skip_invalid=settings.skip_invalid) for p in paths)
+        paragraphs = (record.sentences for record in chain.from_iterable(files))
+        return spool_examples(paragraphs, f"{what} data in {', '.join(paths)}")
 
-    train = read(settings.train, "training")
-    if settings.valid:
-        return Data(train, read([settings.valid], "validation"))
+    train = read(settings.train, "training", settings.split, "train")
+    benchmarks = [path for path in settings.train if Path(path).is_dir() and settings.split != "valid"]
+    if valid := [settings.valid] if settings.valid else benchmarks:
+        same_source = settings.split and set(valid) <= set(settings.train)
+        return Data(train, read(valid, "validation", "valid" if same_source else None, "valid"))
     if len(train) < 2:
         raise InputError(f"{settings.train[0]}: one paragraph is too few to hold some out. Add more, or pass --valid.")
     held_out = min(_MOST_HELD_OUT, max(1, len(train) // 10))
     _log.info("Holding out %d training paragraphs for validation.", held_out)
     drawn = train[np.random.default_rng(0).permutation(len(train))]
     return Data(drawn[held_out:], drawn[:held_out])
+
+
+def warn_of_repeats(data: Data) -> None:
+    """What `tgcm check` would show that could mislead the training or its scores."""
+    train = Survey(data.train)
+    summary, overlap = train.summary(), Survey(data.valid).overlap(train)
+    if count := overlap["same_paragraphs"]:
+        warn(f"{count:,} of {len(data.valid):,} validation paragraphs are in the training data, which flatters scores.")
+    elif (count := overlap["sharing_a_sentence"]) > _NOTABLE * len(data.valid):
+        warn(f"{count:,} of {len(data.valid):,} validation paragraphs share a long sentence with the training data.")
+    if (count := int(summary["repeated_paragraphs"])) > _NOTABLE * len(data.train):
+        warn(f"{count:,} of {len(data.train):,} training paragraphs repeat others.")
+    if (count := int(summary["paragraphs_repeating_a_sentence"])) > _NOTABLE * len(data.train):
+        warn(f"{count:,} of {len(data.train):,} training paragraphs hold a sentence twice, so they have no one order.")
+
+
+def warn_of_shortening(data: Data, preprocessor: Preprocessor) -> None:
+    """The same for text that the model will not read, from a sample."""
+    shortening = Shortening(preprocessor)
+    shortening.add(data.train.thinned(_SAMPLE))
+    if (share := shortening.summary()["shortened_sentences"]) > _NOTABLE:
+        warn(f"About {share:.0%} of the training sentences are shortened to {preprocessor.describe_limit()}.")

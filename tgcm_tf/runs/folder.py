@@ -1,12 +1,18 @@
 """The files of a run."""
 
+import errno
 import json
+import os
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 
-from tgcm_tf.errors import InputError, ModelError, check_format_version
-from tgcm_tf.files import StrPath, write_json
+import tensorflow as tf
+
+from tgcm_tf.errors import InputError, ModelError, TgcmError, check_format_version
+from tgcm_tf.files import StrPath, is_partial, write_json
 from tgcm_tf.models.loading import MODEL_FILE
 from tgcm_tf.runs.settings import RunSettings
 
@@ -27,7 +33,7 @@ class RunFolder:
 
     def check_unused(self) -> None:
         """Refuses a folder that holds anything."""
-        if self.path.is_dir() and any(self.path.iterdir()):
+        if self.path.is_dir() and any(not is_partial(entry) for entry in self.path.iterdir()):
             raise InputError(f"{self.path} is not empty. Pass --resume or --overwrite, or choose another folder.")
 
     def clear(self) -> None:
@@ -36,6 +42,18 @@ class RunFolder:
             file.unlink(missing_ok=True)
         if self.tensorboard.exists():
             shutil.rmtree(self.tensorboard)
+
+    @contextmanager
+    def naming_failed_writes(self) -> Iterator[None]:
+        """Says what is kept after a full disk, which Python, HDF5 and TensorBoard each report in their own way."""
+        try:
+            yield
+        except (OSError, RuntimeError, tf.errors.OpError) as error:
+            causes = [os.strerror(number) for number in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)]
+            if not (cause := next((cause for cause in causes if cause in str(error)), None)):
+                raise
+            kept = "Its best model and last checkpoint are whole. Make room, and pass --resume."
+            raise TgcmError(f"Cannot write to {self.path}: {cause}. {kept}") from error
 
     def write_settings(self, settings: RunSettings) -> None:
         write_json(self.settings, {"format_version": FORMAT_VERSION, **asdict(settings)})

@@ -2,9 +2,11 @@
 
 import math
 import time
+from threading import Event
 from typing import Any
 
 import keras
+import numpy as np
 
 from tgcm_tf.errors import TgcmError
 from tgcm_tf.files import write_json, write_text, written_aside
@@ -22,8 +24,11 @@ class Recorder(keras.callbacks.Callback):
     read from the history, which is in the checkpoint.
     """
 
-    def __init__(self, folder: RunFolder, settings: RunSettings, progress: Progress, sizes: tuple[int, int]) -> None:
+    def __init__(
+        self, folder: RunFolder, settings: RunSettings, progress: Progress, sizes: tuple[int, int], interrupted: Event
+    ) -> None:
         super().__init__()
+        self.interrupted = interrupted
         self.folder, self.settings, self.progress, self.sizes = folder, settings, progress, sizes
         self._saved_at = time.monotonic()
         self._origin = self._saved_at - progress.seconds
@@ -40,16 +45,16 @@ class Recorder(keras.callbacks.Callback):
                     copy.assign(total)
 
     def on_train_batch_end(self, batch: int, logs: Any = None) -> None:
-        if not math.isfinite(logs["loss"]):
-            raise TgcmError(
-                f"The loss is {logs['loss']} in epoch {self.progress.epoch + 1}. Try a lower learning_rate."
-            )
+        self._check_finite("loss", logs["loss"])
         self.progress.step += 1
         due = time.monotonic() - self._saved_at >= self.settings.checkpoint_seconds
-        if due and batch + 1 < self.params["steps"]:  # the last batch is saved with its epoch, once validated
+        # The last batch is saved with its epoch, once validated.
+        if (due or self.interrupted.is_set()) and batch + 1 < self.params["steps"]:
             self.save()
+            self._stop_if_interrupted()
 
     def on_epoch_end(self, epoch: int, logs: Any = None) -> None:
+        self._check_finite("validation loss", logs["val_loss"])
         progress = self.progress
         progress.epoch, progress.step = epoch + 1, 0
         progress.history.append({"epoch": epoch + 1, **logs})
@@ -60,9 +65,25 @@ class Recorder(keras.callbacks.Callback):
         self.save()
         self.write_reports()
         self.model.stop_training |= progress.stalled(self.settings.patience)
+        self._stop_if_interrupted()
+
+    def _stop_if_interrupted(self) -> None:
+        if self.interrupted.is_set():
+            raise KeyboardInterrupt(f"{self.folder.path} is saved, and --resume goes on from there")
+
+    def _check_finite(self, name: str, value: float) -> None:
+        if not math.isfinite(value):
+            kept = f" {self.folder.model} is the best model so far." if self.progress.history else ""
+            raise TgcmError(
+                f"The {name} is {value} in epoch {self.progress.epoch + 1}. Try a lower learning_rate.{kept}"
+            )
 
     def save(self) -> None:
         """Writes the checkpoint."""
+        # A step's loss comes from before its update, which may be the one that diverged.
+        self._check_finite(
+            "largest weight", np.max([np.abs(weight).max(initial=0) for weight in self.model.get_weights()])
+        )
         self.progress.seconds = time.monotonic() - self._origin
         totals = (local_copies(self.model.distribute_strategy, variable) for variable in self.model.metrics_variables)
         self.progress.metrics = [copies[0].numpy().tolist() for copies in totals]

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
+from typing import TypeAlias
 
 import keras
 import tensorflow as tf
@@ -17,15 +18,16 @@ from tgcm_tf.errors import InputError
 from tgcm_tf.files import StrPath, remove_partial
 from tgcm_tf.models import TGCM, OrderingModel, load
 from tgcm_tf.runs.checkpoint import Progress, load_checkpoint, read_progress
-from tgcm_tf.runs.data import Data, read_data
+from tgcm_tf.runs.data import Data, read_data, warn_of_repeats, warn_of_shortening
 from tgcm_tf.runs.devices import building_scope, choose_strategy, naming_lost_workers
 from tgcm_tf.runs.folder import RunFolder
+from tgcm_tf.runs.interruption import deferred_interruption
 from tgcm_tf.runs.recipes import ARCHITECTURES
 from tgcm_tf.runs.recorder import Recorder
 from tgcm_tf.runs.settings import RunSettings
 from tgcm_tf.training.replicas import from_chief, is_chief
 
-Strategy = tf.distribute.Strategy | None
+Strategy: TypeAlias = tf.distribute.Strategy | None
 
 _log = logging.getLogger("tgcm_tf")
 
@@ -44,11 +46,13 @@ def train(
         folder.path.mkdir(parents=True, exist_ok=True)
     started = time.monotonic()
     data = read_data(settings)
+    warn_of_repeats(data)
     progress = Progress(data.fingerprint())
     _check_workers_agree(strategy, settings, progress)
     with building_scope(strategy, settings.precision):
         model = _new_model(settings, data.train)
         model.optimizer.build(model.trainable_variables)
+    warn_of_shortening(data, model.preprocessor)
     if is_chief(strategy):
         folder.clear()
     progress.seconds = time.monotonic() - started
@@ -112,28 +116,26 @@ def _fit(
     model: OrderingModel, folder: RunFolder, settings: RunSettings, progress: Progress, data: Data, verbose: int
 ) -> Progress:
     chief = is_chief(model.distribute_strategy)
-    recorder = Recorder(folder, settings, progress, (len(data.train), len(data.valid)))
-    recorder.set_model(model)
-    if chief:
-        remove_partial(folder.path)
-        folder.write_settings(settings)
-    if progress.epoch < settings.epochs and not progress.stalled(settings.patience):
-        if not folder.checkpoint.exists():
-            recorder.save()  # word vectors, topics or a download may have taken minutes
-        board = [keras.callbacks.TensorBoard(str(folder.tensorboard), write_graph=False)] if chief else []
-        model.fit(
-            data.train,
-            validation_data=data.valid,
-            validation_beam=settings.validation_beam,
-            epochs=settings.epochs,
-            batch_size=settings.batch_size,
-            seed=settings.seed,
-            initial_epoch=progress.epoch,
-            initial_step=progress.step,
-            callbacks=[*board, recorder],
-            verbose=verbose if chief else 0,
-        )
-    if progress.stalled(settings.patience):
-        _log.info("Stopped: validation tau has not risen for %d epochs.", settings.patience)
-    recorder.write_reports()
+    with folder.naming_failed_writes(), deferred_interruption() as interrupted:
+        recorder = Recorder(folder, settings, progress, (len(data.train), len(data.valid)), interrupted)
+        recorder.set_model(model)
+        if chief:
+            remove_partial(folder.path)
+            folder.write_settings(settings)
+        if progress.epoch < settings.epochs and not progress.stalled(settings.patience):
+            if not folder.checkpoint.exists():
+                recorder.save()  # word vectors, topics or a download may have taken minutes
+            board = [keras.callbacks.TensorBoard(str(folder.tensorboard), write_graph=False)] if chief else []
+            model.fit(
+                data.train,
+                validation_data=data.valid,
+                **{name: getattr(settings, name) for name in ("validation_beam", "epochs", "batch_size", "seed")},
+                initial_epoch=progress.epoch,
+                initial_step=progress.step,
+                callbacks=[*board, recorder],
+                verbose=verbose if chief else 0,
+            )
+        if progress.stalled(settings.patience):
+            _log.info("Stopped: validation tau has not risen for %d epochs.", settings.patience)
+        recorder.write_reports()
     return progress

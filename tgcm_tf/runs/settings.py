@@ -32,7 +32,8 @@ class RunSettings:
 
     Attributes:
         network: Every setting of the network.
-        valid: Without it, a tenth of the training paragraphs, at most 1,000, are held out.
+        valid: Without it, a benchmark's own split, or a tenth of the training paragraphs, at most 1,000.
+        split: The part to train on of each path in `train`. That of a folder is `train` by default.
         from_model: The file of a trained model to go on from, with a new optimizer.
         patience: The run stops after this many epochs without a better validation tau.
         checkpoint_seconds: The time between checkpoints inside an epoch.
@@ -44,6 +45,8 @@ class RunSettings:
     network: dict[str, Any]
     valid: str | None = None
     format: str | None = None
+    split: str | None = None
+    skip_invalid: bool = False
     backbone: str | None = None
     vectors: str | None = None
     extra_text: Sequence[str] = ()
@@ -75,6 +78,8 @@ def resolve_settings(
     *,
     valid: StrPath | None = None,
     format: str | None = None,
+    split: str | None = None,
+    skip_invalid: bool = False,
     backbone: StrPath | None = None,
     vectors: StrPath | None = None,
     extra_text: Sequence[StrPath] = (),
@@ -115,6 +120,8 @@ def resolve_settings(
         asdict(chosen.settings(**{name: values[name] for name in of_network if name in values})),
         valid=absolute(valid) if valid else None,
         format=format,
+        split=split,
+        skip_invalid=skip_invalid,
         backbone=str(backbone) if backbone and not from_model else None,
         vectors=absolute(vectors) if vectors else None,
         extra_text=[absolute(path) for path in extra_text],

@@ -67,7 +67,7 @@ class Preprocessor(keras.layers.Layer):
         ids = self.token_ids(sentences.values)
         opening, closing = self.marks
         # A shortened sentence loses the ids from `start` to `end`, and so keeps its closing mark.
-        start, end = opening + self._limits(sentences), ids.row_lengths() - closing
+        start, end = opening + self.limits(sentences), ids.row_lengths() - closing
         row, position = ids.value_rowids(), tf.ragged.range(ids.row_lengths()).values
         kept = (position < tf.gather(start, row)) | (position >= tf.gather(end, row))
         ids = tf.RaggedTensor.from_row_lengths(ids.values[kept], tf.minimum(start, end) + closing, validate=False)
@@ -76,7 +76,7 @@ class Preprocessor(keras.layers.Layer):
             "shortened": tf.reduce_any(sentences.with_values(start < end).to_tensor(False), axis=1),
         }
 
-    def _limits(self, sentences: tf.RaggedTensor) -> tf.Tensor:
+    def limits(self, sentences: tf.RaggedTensor) -> tf.Tensor:
         """How many tokens to read of each sentence."""
         counts = tf.gather(sentences.row_lengths(), sentences.value_rowids())
         if self.paragraph_tokens is None:

@@ -1,0 +1,112 @@
+"""Exam labels and bullets."""
+
+import json
+import textwrap
+
+import pytest
+
+from tgcm_tf import InputError, TgcmWarning
+from tgcm_tf.corpus import read_records
+from tgcm_tf.corpus.labels import read_option
+
+SENTENCES = ["She drank it by the stove.", "Ana came home cold.", "Then J. Smith came to the door.", "He made tea."]
+STYLES = ["{}. ", "({}) ", "{}) ", "[{}] ", "{}: ", "{} : ", "{}\t", "{} - ", "{}.", "({})", "{}.\u00a0"]
+NAMES = [list("ABCD"), list("PQRS"), list("cadb"), list("1234"), ["i", "ii", "iii", "iv"], ["S1", "S2", "S3", "S4"]]
+LETTERED = [f"{name}. {sentence}" for name, sentence in zip("ABCD", SENTENCES, strict=True)]
+
+
+@pytest.fixture
+def only(save):
+    def read(text, *options):
+        (record,) = read_records(save(text), *options)
+        return record
+
+    return read
+
+
+@pytest.mark.parametrize("between", ["\n", "\n\n"])
+@pytest.mark.parametrize("names", NAMES, ids="".join)
+@pytest.mark.parametrize("style", STYLES)
+def test_labels_are_hidden_and_kept(only, style, names, between):
+    written = [style.format(name) + sentence for name, sentence in zip(names, SENTENCES, strict=True)]
+    record = only(between.join(written))
+    assert (record.sentences, record.written, record.labels) == (SENTENCES, written, names)
+    assert (record.first, record.last) == (None, None)
+
+
+@pytest.mark.parametrize("bullet", ["- ", "* ", "• ", "•", "– ", "1. "])
+def test_bullets_are_hidden_and_name_nothing(only, bullet):
+    record = only("\n".join(bullet + sentence for sentence in SENTENCES))
+    assert (record.sentences, record.written[0], record.labels) == (SENTENCES, bullet + SENTENCES[0], [])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        " ".join(LETTERED),
+        json.dumps({"sentences": LETTERED}),
+        *("\n".join(textwrap.fill(line, width) for line in LETTERED) for width in (9, 20)),
+        "\n\n".join(textwrap.fill(line, 20, subsequent_indent="   ") for line in LETTERED),
+    ],
+)
+def test_wrapped_and_run_together_items(only, text):
+    assert only(text).written == LETTERED
+
+
+@pytest.mark.parametrize("between", ["\n", "\n\n"])
+def test_instructions_and_choices_are_left_out_with_a_warning(save, between):
+    question = between.join(
+        ["12. Arrange the sentences in order.", "\n".join(LETTERED), "(a) BDAC (b) ADCB", "Answer: a"]
+    )
+    with pytest.warns(TgcmWarning, match="line 1: left out as a heading"):
+        assert [record.written for record in read_records(save(f"{question}\n\n{question}"))] == [LETTERED] * 2
+
+
+@pytest.mark.parametrize(("first", "last"), [("S1:", "S6:"), ("S1", "S6"), ("1.", "6.")])
+def test_marked_ends_are_pinned(only, first, last):
+    middle = [f"{name}: {sentence}" for name, sentence in zip("PQRS", SENTENCES, strict=True)]
+    gap = [""] if first == "S1:" else []
+    record = only("\n".join([f"{first} It began.", f"{last} It ended.", *gap, *middle]))
+    assert (record.sentences, record.first, record.last) == (["It began.", "It ended.", *SENTENCES], 0, 1)
+    assert read_option("QSRP", record) == read_option(f"{record.labels[0]} q s r p", record) == [0, 3, 5, 4, 2, 1]
+
+
+def test_only_the_ends_may_be_marked(only):
+    record = only("\n".join(["S6: It ended.", *SENTENCES, "S1: It began."]))
+    assert (record.sentences, record.labels, record.first, record.last) == (
+        ["It ended.", *SENTENCES, "It began."],
+        [],
+        5,
+        0,
+    )
+    with pytest.raises(InputError, match="only the first and the last"):
+        only("\n".join(["S1: It began.", "S2: It went on.", *LETTERED]))
+
+
+@pytest.mark.parametrize(
+    "sentences",
+    [["J. Smith came.", "M. Lee left."], ["1.5 cups do.", "2.5 are too many."], ["- Who is it?", "Nobody answered."]],
+)
+def test_initials_and_numbers_are_not_labels(only, sentences):
+    assert only("\n".join(sentences)).sentences == sentences
+
+
+def test_a_line_without_a_label_among_labelled_ones_is_refused(only):
+    text = "\n".join([*LETTERED, "Nobody spoke."])
+    with pytest.raises(InputError, match="line 5: has no label"):
+        only(text)
+    assert only(text, "lines").sentences == [*LETTERED, "Nobody spoke."]
+
+
+def test_a_list_inside_a_paragraph_stays_as_it_is(only):
+    sentences = ["We ask a question.", "It has two parts:", "(1) Who came?", "(2) Who left?", "We answer both."]
+    assert only("\n".join(sentences)).sentences == sentences
+
+
+def test_options(only):
+    plain, roman = only("\n".join(SENTENCES)), only("(i) One.\n(ii) Two.\n(iii) Three.")
+    assert read_option("BDAC", plain) == read_option("2-4-1-3", plain) == [1, 3, 0, 2]
+    assert read_option("ii iii i", roman) == [1, 2, 0]
+    for option in ("BDA", "BDAA", "BDAE", ""):
+        with pytest.raises(InputError, match="must name each of A B C D once"):
+            read_option(option, plain)

@@ -1,0 +1,26 @@
+import pytest
+
+from tgcm_tf import InputError, split_sentences
+
+
+@pytest.mark.parametrize(
+    "sentences",
+    [
+        ["Some models, e.g. BERT, are large.", "Others, i.e. The Small Ones, are not."],
+        ["Oh et al. (2019) use topics.", "Cui et al. do not.", "We follow Yin et al.", "They use graphs."],
+        ["Dr. He met Mrs. Jones and Prof. Lee.", "Nobody came."],
+        ["It opens at 9 a.m. on Monday and shuts at 5 p.m.", "A guard stays."],
+        ["We met at 3 p.m. Tuesday in the U.S. Senate.", "It rained."],
+        ["J. R. R. Tolkien wrote to A. A. Milne.", "He chose plan B.", "It failed."],
+        ["Tau rose by 0.03 to 0.75.", "Training cost $1.50 in 2019.", "See Fig. 2 and Eq. 6."],
+        ['She asked, "Why?"', "He left!", "Was it late?"],
+        ["She asked, “Why?”", "‘It’s late.’", "Dr.\u00a0Lee left."],
+    ],
+)
+def test_sentence_splitting(sentences):
+    assert split_sentences(" ".join(sentences)) == sentences
+
+
+def test_only_a_string_is_prose():
+    with pytest.raises(InputError, match="got list"):
+        split_sentences(["It rained."])

@@ -1,0 +1,77 @@
+import csv
+
+import pytest
+
+from forms import LONG, PACKINGS, PARAGRAPHS, TABLES, WIDE, table
+from tgcm_tf import InputError, TgcmWarning
+from tgcm_tf.corpus import read_records
+
+
+def untidy(rows):
+    """A title, empty rows, and an empty column at each side."""
+    padded = [["", *row, ""] for row in rows]
+    return [["Our stories, spring term"], [], *padded[:2], [""] * len(padded[0]), *padded[2:], [], [""]]
+
+
+@pytest.mark.parametrize("name", ["sheet.csv", "pasted"])
+@pytest.mark.parametrize("delimiter", ",;\t")
+@pytest.mark.parametrize("layout", TABLES)
+def test_each_layout_with_each_delimiter(read, layout, delimiter, name):
+    assert read(table(TABLES[layout], delimiter), name) == PARAGRAPHS
+    assert read(table(TABLES[layout], delimiter, quoting=csv.QUOTE_ALL), "sheet.csv") == PARAGRAPHS
+
+
+@pytest.mark.parametrize("packing", PACKINGS)
+@pytest.mark.parametrize("layout", [layout for layout in TABLES if "no header" not in layout])
+def test_a_title_and_empty_rows_and_cells_change_nothing(read, layout, packing):
+    assert read(PACKINGS[packing](table(untidy(TABLES[layout]), ";")), "SHEET.CSV") == PARAGRAPHS
+
+
+def test_ids_and_lines_are_kept(save):
+    records = read_records(save("sep=;\n" + table(TABLES["down"], ";"), "a.csv"))
+    assert [(record.id, record.where[-6:]) for record in records] == [("p0", "line 3"), ("p1", "line 6")]
+
+
+def test_a_header_that_returns_is_no_paragraph(read):
+    assert read(table(TABLES["across"]) * 2, "a.csv") == PARAGRAPHS * 2
+
+
+def test_an_unknown_header_is_left_out_with_a_warning(read):
+    with pytest.warns(TgcmWarning, match="line 1: read as a title or a header"):
+        assert read(table([["Nr", "Erster Satz", "Zweiter", "Dritter"], *WIDE]), "a.csv") == PARAGRAPHS
+
+
+def test_one_column_of_sentences(read):
+    assert read(table([["sentence"], *zip(PARAGRAPHS[0]), [], *zip(PARAGRAPHS[1])]), "a.csv") == PARAGRAPHS
+    with pytest.warns(TgcmWarning, match="No id repeats"):
+        assert read(table([["id", "sentence"], *enumerate(PARAGRAPHS[0])]), "a.csv") == PARAGRAPHS[:1]
+    with pytest.warns(TgcmWarning, match="a sentence a row"):
+        assert read("Cold, wet and late, she came.\nWell, he left.\n", "a.csv")[0][1] == "Well, he left."
+
+
+def test_quotes_that_a_tab_separated_file_did_not_escape_are_text(read):
+    assert read('"Stop," she said.\tHe did.\n', "a.tsv") == [['"Stop," she said.', "He did."]]
+
+
+def test_a_cell_may_hold_line_breaks_and_be_large(read):
+    assert read(table([["text"], ["It\nrained. " + "a" * 200_000]]), "a.csv")[0][0].startswith("It\nrained.")
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("id,text\n1,It rained, so we left. It cleared.\n", "line 2: has more cells than the header"),
+        ('s1,s2\n"It rained.,We left.\nIt cleared.,We came.\n', "line 2: a cell's quotes do not match"),
+        (table([r[0], "A Title", *r[1:]] for r in WIDE), "line 1: cannot tell which columns"),
+        (
+            table([["id", "order", "sentence"], LONG[0], LONG[0]]),
+            "line 2: each sentence of paragraph p0 needs a position",
+        ),
+        ("id,sentences\n1,\"['It rained.', 'We left.']\"\n", "line 2: the cell holds a list that is not JSON"),
+        ("id,sentence\n" + "".join(f"{n // 2},Yes.\n" for n in range(4010)) + "0,No.", "line 4012: paragraph 0 ended"),
+    ],
+    ids=lambda value: value[-25:],
+)
+def test_an_ambiguous_table_is_refused(read, content, message):
+    with pytest.raises(InputError, match=f"a.csv, {message}"):
+        read(content, "a.csv")

@@ -1,0 +1,117 @@
+"""Plain text and JSON, in every encoding."""
+
+import gzip
+import json
+
+import pytest
+
+from forms import PACKINGS, PARAGRAPHS, RECORDS, TEXTS
+from tgcm_tf import InputError, TgcmWarning, read_paragraphs
+from tgcm_tf.corpus import read_records, read_running_text
+
+
+@pytest.mark.parametrize("packing", PACKINGS)
+@pytest.mark.parametrize("layout", TEXTS)
+def test_each_layout_is_told_apart(read, layout, packing):
+    assert read(PACKINGS[packing](TEXTS[layout])) == PARAGRAPHS
+
+
+@pytest.mark.parametrize("value", [PARAGRAPHS[0], RECORDS[0], {"text": " ".join(PARAGRAPHS[0])}])
+def test_one_pretty_printed_paragraph(read, value):
+    assert read(json.dumps(value, indent=4), "one.json") == PARAGRAPHS[:1]
+
+
+def test_a_json_list_streams_whatever_its_size(save, monkeypatch):
+    monkeypatch.setattr("tgcm_tf.corpus.lines.LONGEST_LINE", 1000)
+    records = [{"id": number, "sentences": ["é" * (number % 97), "B."]} for number in range(1, 6000) if number % 97]
+    records[3000]["sentences"][1] = "long " * 40_000
+    for indent in (None, 1):
+        found = list(read_records(save(json.dumps(records, indent=indent), "many.json")))
+        assert [{"id": record.id, "sentences": record.sentences} for record in found] == records
+    assert found[100].where.endswith(f"line {2 + 7 * 100}")
+
+
+def test_a_double_spaced_list_is_one_paragraph_with_a_warning(read):
+    text = "\n\n".join(PARAGRAPHS[0])
+    with pytest.warns(TgcmWarning, match="double-spaced"):
+        assert read(text) == PARAGRAPHS[:1]
+    assert read(text, format="lines") == [[sentence] for sentence in PARAGRAPHS[0]]
+
+
+def test_mostly_single_sentences_between_blank_lines_warn(read):
+    with pytest.warns(TgcmWarning, match="most of one sentence"):
+        assert read("It rained.\n\nWe left. They stayed.\n\nIt cleared.")[1] == ["We left.", "They stayed."]
+
+
+def test_lists_without_full_stops_stay_lines(read):
+    assert read("mix the flour\nbake it\nserve") == [["mix the flour", "bake it", "serve"]]
+
+
+def test_words_broken_across_lines_are_joined(read):
+    pasted = "The well-\nknown pre-\nand post-war exam\u00ad\nple is long. It\nends.\x0c"
+    assert read(pasted) == [["The well-known pre- and post-war example is long.", "It ends."]]
+
+
+BAD = [
+    ("\n \n", ": there is no text"),
+    ('["Fine."]\n{"sentences": ["Cut', ", line 2: not valid JSON"),
+    ('[\n ["Fine."],\n ["Cut",]\n]', ", line 3: not valid JSON"),
+    ('[\n ["Fine."]\n ["No comma."]\n]', ", line 3: not valid JSON"),
+    ('{"title": "No sentences"}', ", line 1: expected"),
+    ('{"sentences": "Prose."}', ', line 1: "sentences" must be a list'),
+    ('{"text": "One.", "Text": "Other."}', ", line 1: not valid JSON .a key is repeated"),
+    ('{"id": [1], "text": "One."}', ', line 1: "id" must be'),
+    ('["Fine.", null]', ", line 1: sentence 2 is NoneType"),
+    ('["Fine.", "\\ud800"]', ", line 1: sentence 2 is not valid Unicode"),
+    ("[" * 100_000, ", line 1: not valid JSON .nested too deeply"),
+    ("Fine.\nGood.\n\n" + "Word.\n" * 101, ", line 4: more than 100 sentences"),
+    ("x" * 8_000_000, ", line 1: the paragraph is larger"),
+    ('[{"text": "' + "x" * 30_000_000, ", line 1: the paragraph is larger"),
+    ("Café.\n".encode() + b"Caf\xe9.", ", line 2: is not UTF-8 text, as the lines before"),
+    ("Fine.\nПривет, мир.".encode("cp1251"), ", line 2: is not UTF-8, UTF-16 or Windows-1252"),
+    (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", ", line 3: has NUL bytes"),
+    (b"PK\x03\x04 and so on", ": is an Excel, Word or zip file"),
+    ("Fine.".encode("utf-16")[:-1], ": cannot be read"),
+    (gzip.compress(b"Fine.")[:-4], ": cannot be read"),
+]
+
+
+@pytest.mark.parametrize(("content", "message"), BAD, ids=lambda value: repr(value)[:30])
+def test_bad_files_name_the_file_line_and_cause(read, content, message):
+    with pytest.raises(InputError, match=f"input.txt{message}"):
+        read(content)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "lines"),
+    [
+        ("a.jsonl", '{"cut\n["A.", "B."]\n[3]\n"' + "x" * 8_000_000 + '"\n["C.", "D."]', [1, 3, 4]),
+        ("a.json", '[\n["A.", "B."],\n{"title": 1},\n["C.", "D."]]', [3]),
+        ("a.txt", "Ab.\nBc.\n\n" + "Word.\n" * 101 + "\nNUL\0\nhere.\n\nCd.\nDe.", [4, 106]),
+        ("a.csv", 's1,s2\nAb.,Bc.\nToo,many,cells\n"Bad" quote,x\nCd.,De.', [3, 4]),
+    ],
+    ids=lambda value: repr(value)[:10],
+)
+def test_skipping_reports_each_bad_record_and_keeps_the_rest(read, name, content, lines):
+    with pytest.warns(TgcmWarning) as caught:
+        assert [[sentence[0] for sentence in p] for p in read(content, name, skip_invalid=True)] == [
+            ["A", "B"],
+            ["C", "D"],
+        ]
+    assert [str(warning.message).split("line ")[1].partition(":")[0] for warning in caught] == list(map(str, lines))
+
+
+def test_skipping_does_not_hide_a_file_that_is_cut_short(read):
+    with pytest.raises(InputError, match="cannot be read"):
+        read(gzip.compress(b"It rained.\nWe left.\n\n" * 50_000)[:-9], skip_invalid=True)
+
+
+def test_wrong_arguments_are_refused(read):
+    with pytest.raises(InputError, match="Expected a file's path, got list"):
+        read_paragraphs(["It rained."])
+    with pytest.raises(InputError, match="Unknown format 'xml'"):
+        read("It rained.", format="xml")
+
+
+def test_running_text_has_no_sentence_limit(save):
+    assert len(list(read_running_text(save("Word.\n" * 500)))) == 500

@@ -1,0 +1,47 @@
+"""What readers yield: a paragraph with its place, or the refusal of one."""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from tgcm_tf.errors import InputError, TgcmWarning
+
+
+@dataclass(frozen=True)
+class Record:
+    """A paragraph read from a file.
+
+    Attributes:
+        sentences: What the model is to read, without labels or bullets.
+        where: Its place, as `file, line N`.
+        id: Its id, if it had one.
+        written: The sentences with their labels or bullets, if they had any.
+        labels: Each sentence's label, such as `B` or `S1`, if every one had its own.
+        first, last: The index of the sentence that its label pins to that end.
+    """
+
+    sentences: list[str]
+    where: str
+    id: Any = None
+    written: list[str] = field(default_factory=list)
+    labels: list[str] = field(default_factory=list)
+    first: int | None = None
+    last: int | None = None
+
+
+# A reader yields a refusal rather than raise it, so that its caller may go on to the next record.
+Item = Record | InputError
+
+
+def attempt(make: Callable[..., Record], *arguments: Any) -> Item:
+    """The record, or the error that making it raised."""
+    try:
+        return make(*arguments)
+    except InputError as error:
+        return error
+
+
+def warn(message: str) -> None:
+    """Says that a reading rests on a guess, or left something out."""
+    warnings.warn(message, TgcmWarning, stacklevel=3)
