@@ -87,7 +87,7 @@ def test_an_interruption_saves_the_batch_it_came_in(train, folder, monkeypatch, 
 
 @pytest.mark.parametrize(
     ("step", "seconds", "message"),
-    [(12, 99, "The loss is nan"), (12, 0, "weight is nan"), (20, 99, "validation loss is nan")],
+    [(12, 99, "The loss is nan"), (12, 0, "weight is nan"), (20, 99, "weight is nan")],
 )
 def test_divergence_keeps_the_best_model_and_a_sound_checkpoint(train, folder, monkeypatch, step, seconds, message):
     def spoil(model):

@@ -122,6 +122,15 @@ def test_calibrating_tempers_a_model_that_is_sure_and_wrong():
     assert after.calibration_error() < before.calibration_error() / 2
 
 
+def test_a_diverged_model_gives_an_error_and_no_answer():
+    model = fresh()
+    model.set_weights([weight * np.nan if weight.ndim == 2 else weight for weight in model.get_weights()])
+    model.run_eagerly = True
+    for ask in (model.order, model.score):
+        with pytest.raises(ModelError, match="diverged"):
+            ask(PARAGRAPHS[0])
+
+
 def test_each_epoch_has_every_paragraph_once_in_a_new_shuffle(small):
     def epoch(number):
         batches = training_batches(PARAGRAPHS, small.preprocessor, 8, seed=0, skip=3 * number).take(3)

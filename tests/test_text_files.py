@@ -49,7 +49,7 @@ def test_lists_without_full_stops_stay_lines(read):
 
 def test_words_broken_across_lines_are_joined(read):
     pasted = "The well-\nknown pre-\nand post-war exam\u00ad\nple is long. It\nends.\x0c"
-    assert read(pasted) == [["The well-known pre- and post-war example is long.", "It ends."]]
+    assert read(pasted, format="prose") == [["The well-known pre- and post-war example is long.", "It ends."]]
 
 
 BAD = [
@@ -69,7 +69,7 @@ BAD = [
     ('[{"text": "' + "x" * 30_000_000, ", line 1: the paragraph is larger"),
     ("Café.\n".encode() + b"Caf\xe9.", ", line 2: is not UTF-8 text, as the lines before"),
     ("Fine.\nПривет, мир.".encode("cp1251"), ", line 2: is not UTF-8, UTF-16 or Windows-1252"),
-    (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", ", line 3: has NUL bytes"),
+    (b"\x89PNG\r\n\x1a\n" + bytes(40), ", line 3: has NUL bytes"),
     (b"PK\x03\x04 and so on", ": is an Excel, Word or zip file"),
     ("Fine.".encode("utf-16")[:-1], ": cannot be read"),
     (gzip.compress(b"Fine.")[:-4], ": cannot be read"),

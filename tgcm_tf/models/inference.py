@@ -9,7 +9,7 @@ import numpy as np
 import tensorflow as tf
 
 from tgcm_tf.corpus.paragraphs import as_text
-from tgcm_tf.errors import InputError, TgcmWarning
+from tgcm_tf.errors import InputError, ModelError, TgcmWarning
 from tgcm_tf.models.graphs import TEXT, Outputs, inspect_text, judge_text, order_text, score_text
 from tgcm_tf.training.examples import pad_orders
 
@@ -77,6 +77,7 @@ class Inference:
             text = tf.constant([as_text(paragraphs[index]) for index in batch])
             outputs = self._call(graph, text, [tf.constant(values, tf.int32) for values in further(batch)])
             arrays = {name: tensor.numpy() for name, tensor in outputs.items()}
+            _check_finite(arrays)
             if arrays["shortened"].any():
                 self._warn_of_shortening()
             rows.update({index: {name: array[i] for name, array in arrays.items()} for i, index in enumerate(batch)})
@@ -97,6 +98,13 @@ class Inference:
             self._warned = True
             message = f"The model reads only {self._model.preprocessor.describe_limit()}. Output keeps it whole."
             warnings.warn(message, TgcmWarning, stacklevel=2)
+
+
+def _check_finite(arrays: Row) -> None:
+    """Search goes by comparisons, so on NaN it would give something that is not an order."""
+    best = arrays["log_probs"][:, 0] if "log_probs" in arrays else arrays.get("log_steps", arrays.get("log_prob"))
+    if not np.isfinite(np.asarray(best)).all():
+        raise ModelError("The model's scores are not finite, so its training has diverged. Try a lower learning_rate.")
 
 
 def _most_rows(batch_size: int, beam: int) -> int:

@@ -191,8 +191,7 @@ class OrderingModel(Orderer):
     def _calibrate(self, x: Any) -> Evaluation:
         """Returns the greedy evaluation that it rests on, whose orders and loss no temperature changes."""
         greedy = self.assess(x, beam=1)
-        if math.isfinite(greedy.loss):
-            self.temperature.assign(greedy.best_temperature())
+        self.temperature.assign(greedy.best_temperature())
         return greedy
 
     def _validate(self, valid: list[list[str]], beam: int) -> dict[str, float]:

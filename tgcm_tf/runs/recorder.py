@@ -53,8 +53,10 @@ class Recorder(keras.callbacks.Callback):
             self.save()
             self._stop_if_interrupted()
 
+    def on_test_begin(self, logs: Any = None) -> None:
+        self._check_weights()
+
     def on_epoch_end(self, epoch: int, logs: Any = None) -> None:
-        self._check_finite("validation loss", logs["val_loss"])
         progress = self.progress
         progress.epoch, progress.step = epoch + 1, 0
         progress.history.append({"epoch": epoch + 1, **logs})
@@ -71,6 +73,10 @@ class Recorder(keras.callbacks.Callback):
         if self.interrupted.is_set():
             raise KeyboardInterrupt(f"{self.folder.path} is saved, and --resume goes on from there")
 
+    def _check_weights(self) -> None:
+        """A step's loss comes from before its update, which may be the one that diverged."""
+        self._check_finite("largest weight", np.max([np.abs(weight).max() for weight in self.model.get_weights()]))
+
     def _check_finite(self, name: str, value: float) -> None:
         if not math.isfinite(value):
             kept = f" {self.folder.model} is the best model so far." if self.progress.history else ""
@@ -80,10 +86,7 @@ class Recorder(keras.callbacks.Callback):
 
     def save(self) -> None:
         """Writes the checkpoint."""
-        # A step's loss comes from before its update, which may be the one that diverged.
-        self._check_finite(
-            "largest weight", np.max([np.abs(weight).max(initial=0) for weight in self.model.get_weights()])
-        )
+        self._check_weights()
         self.progress.seconds = time.monotonic() - self._origin
         totals = (local_copies(self.model.distribute_strategy, variable) for variable in self.model.metrics_variables)
         self.progress.metrics = [copies[0].numpy().tolist() for copies in totals]
