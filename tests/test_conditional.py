@@ -51,7 +51,7 @@ def test_words_are_projected_once_and_not_at_each_step(monkeypatch):
 def test_the_backbone_is_frozen_for_two_epochs_and_each_rate_reaches_its_weights(tmp_path):
     model = on_the_papers_schedule(weight_decay=0)
     backbone = model.backbone.weights
-    rest = [weight for weight in model.weights if not any(weight is other for other in backbone)]
+    rest = [weight for weight in model.trainable_weights if not any(weight is other for other in backbone)]
     states = [(values(backbone), values(rest))]
     record = keras.callbacks.LambdaCallback(on_epoch_end=lambda *_: states.append((values(backbone), values(rest))))
     model.fit(TRAIN, epochs=3, callbacks=[record], verbose=0)
@@ -100,8 +100,7 @@ def test_which_epochs_are_frozen(frozen_epochs, fits, expected):
 
 def test_rates_halve_on_a_plateau_and_the_best_weights_are_kept(monkeypatch):
     model, taus, weights = on_the_papers_schedule(frozen_epochs=9), iter([0.1, 0.1, 0.3, 0.2, 0.3, 0.1, 0.2]), []
-    monkeypatch.setattr(model, "assess", lambda *_, **__: None)
-    monkeypatch.setattr(model, "_scores", lambda _: {"tau": next(taus)})
+    monkeypatch.setattr(model, "_validate", lambda *_: {"tau": next(taus)})
     record = keras.callbacks.LambdaCallback(on_epoch_end=lambda *_: weights.append(model.get_weights()))
     history = model.fit(TRAIN, validation_data=TRAIN, epochs=9, callbacks=[record], verbose=0).history
     assert history["learning_rate"] == pytest.approx([1e-4, 1e-4, 5e-5, 5e-5, 2.5e-5, 1.25e-5])

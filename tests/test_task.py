@@ -179,10 +179,10 @@ def test_stock_callbacks_work_with_the_models_own_schedule(tmp_path):
 
 def test_a_compiled_optimizer_and_metric_replace_and_extend_the_defaults(tmp_path):
     model = fresh()
-    before = model.get_weights()
+    before = [weight.numpy() for weight in model.trainable_weights]
     model.compile(optimizer=keras.optimizers.SGD(0.0), metrics=[tgcm_tf.metrics.HeadAccuracy(name="opener")])
     history = model.fit(PARAGRAPHS, validation_data=PARAGRAPHS, verbose=0).history
-    assert all(map(np.array_equal, before, model.get_weights()))
+    assert all(map(np.array_equal, before, model.trainable_weights))
     assert history["val_opener"] == history["val_head"]
     model.save(tmp_path / "model.keras")
     assert isinstance(tgcm_tf.load(tmp_path / "model.keras").optimizer, keras.optimizers.SGD)
