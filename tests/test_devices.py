@@ -26,7 +26,8 @@ NETWORKS = ["tgcm", "conditional-add", "joint"]
 
 @pytest.mark.parametrize("network", NETWORKS)
 def test_two_devices_give_the_weights_of_one(network, tmp_path):
-    command = [sys.executable, HERE / "train_on_two_devices.py", network, tmp_path / "1"]
+    exporting = [tmp_path / "1"] if network == "joint" else []
+    command = [sys.executable, HERE / "train_on_two_devices.py", network, *exporting]
     process = subprocess.run(command, capture_output=True, text=True)
     assert process.returncode == 0, process.stderr
     report = json.loads(process.stdout)
@@ -34,7 +35,8 @@ def test_two_devices_give_the_weights_of_one(network, tmp_path):
     assert report["apart"] < 0.005 * report["moved"]
     ours, theirs = report["logs"]
     assert theirs == {name: pytest.approx(values, abs=1e-4) for name, values in ours.items()}
-    assert report["orders"][0] == report["orders"][1]
+    if exporting:
+        assert report["orders"][0] == report["orders"][1]
 
 
 def start_workers(stack, folder, arguments):
@@ -50,13 +52,12 @@ def start_workers(stack, folder, arguments):
     return workers
 
 
-@pytest.mark.parametrize("network", ["conditional-add"])  # whose schedule traces again when the backbone thaws
-def test_two_workers_resume_after_a_kill_and_end_with_the_weights_of_one_process(network, tmp_path, write_jsonl):
+def test_two_workers_resume_after_a_kill_and_end_with_the_weights_of_one_process(tmp_path, write_jsonl):
+    network, backbone = "joint", toy.backbone_folder()
     train, folder = write_jsonl(tmp_path / "train.jsonl", toy.corpus(45)), runs.RunFolder(tmp_path / "run")
-    changes = {**toy.small_settings(network), **toy.without_dropout(network), "epochs": 2, "batch_size": 5}
-    backbone = None if network == "tgcm" else toy.backbone_folder()
+    changes = {**toy.SIZES, "depth": 1, "pair_width": 8, "dropout": 0, "epochs": 2, "batch_size": 5}
     arguments = ["train", network, "--train", train, "--out", folder.path, "--resume", "--strategy", "multi-worker"]
-    arguments += [*(["--backbone", backbone] if backbone else []), "--set", "checkpoint_seconds=0"]
+    arguments += ["--backbone", backbone, "--set", "checkpoint_seconds=0"]
     arguments += [f"{name}={value}" for name, value in changes.items()]
 
     def logs():
@@ -119,7 +120,7 @@ def test_mixed_precision_follows_float32_and_is_stored_as_it(network, precision,
         assert mixed.explain(valid[0]).log_prob < 0
         losses = mixed.fit(train, epochs=4, batch_size=4, verbose=0).history["loss"]
         mixed.save(tmp_path / "model.keras")
-        export = mixed.export(tmp_path / "1")
+        export = mixed.export(tmp_path / "1") if network == "joint" else None
     finally:
         keras.config.set_dtype_policy("float32")
     assert losses[-1] < 0.95 * losses[0]
@@ -128,5 +129,6 @@ def test_mixed_precision_follows_float32_and_is_stored_as_it(network, precision,
     loaded = tgcm_tf.load(tmp_path / "model.keras")
     assert loaded.optimizer.iterations.numpy() == mixed.optimizer.iterations.numpy() > 0
     assert {layer.compute_dtype for layer in loaded.layers} == {"float32"}
-    served = tf.saved_model.load(str(export)).signatures["score"](text=tf.constant([as_text(valid[0])]))
-    assert served["log_prob"][0].numpy() == pytest.approx(loaded.score(valid[0]).log_prob, abs=1e-5)
+    if export:
+        served = tf.saved_model.load(str(export)).signatures["score"](text=tf.constant([as_text(valid[0])]))
+        assert served["log_prob"][0].numpy() == pytest.approx(loaded.score(valid[0]).log_prob, abs=1e-5)

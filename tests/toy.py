@@ -83,10 +83,3 @@ def without_dropout(network):
     if network.startswith("conditional"):
         return {"attention_dropout": 0, "word_dropout": 0, "pointer_dropout": 0, "backbone_dropout": 0}
     return {"dropout": 0} if network == "joint" else {"dropout": 0, "encoder_dropout": 0}
-
-
-def small_settings(network):
-    """For `tgcm train`."""
-    if network.startswith("conditional"):
-        return CONDITIONAL_SIZES
-    return {**SIZES, "depth": 1, **({"pair_width": 8} if network == "joint" else {"topics": 3})}

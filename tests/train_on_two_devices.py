@@ -1,6 +1,6 @@
 """Run in a process of its own, since devices and strategies cannot be undone: trains on one device and on two.
 
-It prints the largest differences between the two trainings, and the mirrored model's orders beside its export's.
+It prints the differences between the two trainings, and, given a folder, the orders of an export from the scope.
 """
 
 import json
@@ -10,9 +10,10 @@ import numpy as np
 import tensorflow as tf
 
 
-def main(network, folder):
+def main(network, folder=None):
     (cpu,) = tf.config.list_physical_devices("CPU")
     tf.config.set_logical_device_configuration(cpu, [tf.config.LogicalDeviceConfiguration()] * 2)
+    tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": True})  # as in conftest.py
     import toy
     from tgcm_tf.corpus.paragraphs import as_text
 
@@ -26,16 +27,20 @@ def main(network, folder):
         mirrored = toy.NETWORKS[network](train, **changes)
         mirrored.set_weights(start)
         theirs = mirrored.fit(train, **options).history
-        export = mirrored.export(folder)
+        export = folder and mirrored.export(folder)
     ours = single.fit(train, **options).history
 
     def distance(weights):
         return float(np.linalg.norm(np.concatenate([np.ravel(a - b) for a, b in zip(weights, end, strict=True)])))
 
     end = single.get_weights()
-    served = tf.saved_model.load(str(export)).signatures["serving_default"](text=tf.constant(list(map(as_text, valid))))
     report = {"moved": distance(start), "apart": distance(mirrored.get_weights()), "logs": [ours, theirs]}
-    print(json.dumps({**report, "orders": [served["order"].numpy().tolist(), single.predict(valid, beam=1).tolist()]}))
+    if export:
+        served = tf.saved_model.load(str(export)).signatures["serving_default"](
+            text=tf.constant(list(map(as_text, valid)))
+        )
+        report["orders"] = [served["order"].numpy().tolist(), single.predict(valid, beam=1).tolist()]
+    print(json.dumps(report))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """AdamW for a network on a pretrained backbone."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any
 
 import keras
@@ -11,6 +12,14 @@ from tgcm_tf.training.epoch_rules import NO_SCORE, FreezeBackbone, WatchPlateau
 from tgcm_tf.training.optimizers import Scheduled
 
 _BETA_1, _BETA_2, _EPSILON = 0.9, 0.999, 1e-8
+
+
+@dataclass(frozen=True)
+class _Terms:
+    rate: tf.Tensor
+    kept: tf.Tensor  # what weight decay leaves
+    first_power: tf.Tensor
+    second_power: tf.Tensor
 
 
 @keras.saving.register_keras_serializable("tgcm_tf")
@@ -62,21 +71,28 @@ class BackboneAdamW(Scheduled):
         self._in_backbone = [id(variable) in self._backbone_ids for variable in variables]
         self._momenta, self._velocities = self.add_optimizer_variables(variables, ["momentum", "velocity"])
 
+    def _step_terms(self) -> tuple[_Terms, _Terms]:
+        """Above the backbone, and in it."""
+
+        def terms(rate: tf.Tensor, steps: tf.Tensor) -> _Terms:
+            age = tf.cast(steps, tf.float32)
+            return _Terms(rate, 1 - rate * self.shrinkage, _BETA_1**age, _BETA_2**age)
+
+        rate, steps = super()._step_terms(), tf.cast(self.iterations, tf.int64) + 1
+        # Adam corrects its averages by their age, and the backbone's begin when it thaws.
+        return terms(rate, steps), terms(rate * self.backbone_ratio, steps - self.steps_frozen)
+
     def update_step(self, gradient: Any, variable: Any, learning_rate: Any) -> None:
         index = self._get_variable_index(variable)  # how Keras's guide to subclassing finds a variable's slots
-        rate, step = learning_rate * self.rate_factor(), tf.cast(self.iterations, tf.int64) + 1
-        if self._in_backbone[index]:
-            # Adam corrects its averages by their age, and the backbone's begin when it thaws.
-            rate, step = rate * self.backbone_ratio, step - self.steps_frozen
-        age = tf.cast(step, tf.float32)
-        variable.assign(variable * (1 - rate * self.shrinkage))
+        terms = self._terms[self._in_backbone[index]]
+        variable.assign(variable * terms.kept)
         tf.raw_ops.ResourceApplyAdam(
             var=variable.handle,
             m=self._momenta[index].value.handle,
             v=self._velocities[index].value.handle,
-            beta1_power=_BETA_1**age,
-            beta2_power=_BETA_2**age,
-            lr=rate,
+            beta1_power=terms.first_power,
+            beta2_power=terms.second_power,
+            lr=terms.rate,
             beta1=_BETA_1,
             beta2=_BETA_2,
             epsilon=_EPSILON,

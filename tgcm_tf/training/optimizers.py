@@ -43,8 +43,20 @@ class Scheduled(keras.optimizers.Optimizer):
         """What the schedule does between epochs, in a `fit` with these arguments."""
         return []
 
+    def apply(self, grads: Any, trainable_variables: Any = None) -> None:
+        # Once a step. For each variable, the schedule would be half of the training graph.
+        self._terms = self._step_terms()
+        try:
+            super().apply(grads, trainable_variables)
+        finally:
+            self._terms = None
+
+    def _step_terms(self) -> Any:
+        """What every variable's update needs in this step."""
+        return self.learning_rate * self.rate_factor()
+
     def update_step(self, gradient: Any, variable: Any, learning_rate: Any) -> None:
-        super().update_step(gradient, variable, learning_rate * self.rate_factor())
+        super().update_step(gradient, variable, self._terms)
 
     def get_config(self) -> dict[str, Any]:
         return {**super().get_config(), "warmup": self.warmup, "decay": self.decay}
