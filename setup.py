@@ -34,6 +34,9 @@ setup(
         "numpy>=2,<3",
         "scipy>=1.13",
     ],
-    extras_require={"dev": ["hypothesis", "mypy", "pytest", "pytest-xdist", "ruff", "tokenizers>=1", "trustme"]},
+    extras_require={
+        "benchmark": ["torch", "transformers"],
+        "dev": ["hypothesis", "mypy", "pytest", "pytest-xdist", "ruff", "tokenizers>=1", "trustme"],
+    },
     entry_points={"console_scripts": ["tgcm = tgcm_tf.cli:main"]},
 )
