@@ -72,7 +72,7 @@ TABLES = {
 
 PACKINGS = {
     "utf-8": str.encode,
-    "gzip": lambda text: gzip.compress(text.encode()),
+    "gzip": lambda text: gzip.compress(text.encode(), mtime=0),
     "notepad": lambda text: f"\n{text}\n".replace("\n", "\r\n").encode("utf-8-sig"),
     "utf-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
     "utf-16 unmarked": lambda text: text.encode("utf-16-be"),

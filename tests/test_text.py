@@ -102,7 +102,7 @@ def test_case_spaces_and_selection(tmp_path):
         (b"tea 1 2\nmilk 3 nan\n", "finite numbers"),
         (b"2 2\ntea 1 2\n", "cut short"),
         (b"2 2\ntea " + bytes(10), "cut short"),
-        (gzip.compress(b"tea 1 2\n")[:-9], "cannot be read"),
+        (gzip.compress(b"tea 1 2\n", mtime=0)[:-9], "cannot be read"),
     ],
 )
 def test_bad_vector_files(content, message, tmp_path):

@@ -72,7 +72,7 @@ BAD = [
     (b"\x89PNG\r\n\x1a\n" + bytes(40), ", line 3: has NUL bytes"),
     (b"PK\x03\x04 and so on", ": is an Excel, Word or zip file"),
     ("Fine.".encode("utf-16")[:-1], ": cannot be read"),
-    (gzip.compress(b"Fine.")[:-4], ": cannot be read"),
+    (gzip.compress(b"Fine.", mtime=0)[:-4], ": cannot be read"),
 ]
 
 
