@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from tgcm_tf.corpus.columns import find_header
-from tgcm_tf.corpus.lines import LONGEST_LINE, Line
+from tgcm_tf.corpus.lines import LONGEST_LINE, Line, UnreadableFile
 from tgcm_tf.corpus.paragraphs import too_large
 from tgcm_tf.corpus.sentences import is_finished
 from tgcm_tf.errors import InputError
@@ -66,9 +66,9 @@ def read_rows(lines: Iterable[Line], delimiter: str) -> Iterator[Row]:
                 yield Row([], first, InputError(f"{first.where}: a cell's quotes do not match. {advice}"))
                 continue
             cells = first.raw.split(delimiter)
+        except UnreadableFile:
+            raise
         except InputError as error:
-            if error.__cause__:  # the file itself has failed
-                raise
             yield Row([], first, error)
             continue
         yield Row([first._replace(raw=cell).text for cell in cells], first)

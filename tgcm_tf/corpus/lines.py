@@ -37,6 +37,10 @@ _NOT_WESTERN = re.compile(r"[\x00-\x08\x0e-\x19\ufffd]|[À-ÿ]{4}|[a-z][À-ÖØ-
 _INVISIBLE = "\ufeff\u200b\x1a"  # a byte-order mark where files were joined, a zero-width space, DOS's end of file
 
 
+class UnreadableFile(InputError):
+    """The file itself has failed, so no more of it will come and no record can be skipped to."""
+
+
 class Line(NamedTuple):
     """A line as it was written, with its end. If it cannot be used, `problem` says why."""
 
@@ -94,7 +98,7 @@ def read_pieces(path: StrPath) -> Iterator[Line]:
             stack.callback(text.detach)  # or collecting it would close standard input
             yield from _numbered(iter(lambda: text.readline(LONGEST_LINE), ""), name)
     except (OSError, EOFError, UnicodeError, zlib.error) as error:
-        raise InputError(f"{name}: cannot be read: {getattr(error, 'strerror', None) or error}.") from error
+        raise UnreadableFile(f"{name}: cannot be read: {getattr(error, 'strerror', None) or error}.") from error
 
 
 def _encoding(head: bytes, name: str) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby, pairwise
 
-from tgcm_tf.corpus.lines import Line
+from tgcm_tf.corpus.lines import Line, UnreadableFile
 from tgcm_tf.corpus.paragraphs import MAX_BYTES, too_large
 from tgcm_tf.corpus.records import Item, Record, attempt
 from tgcm_tf.corpus.sentences import split_sentences
@@ -67,9 +67,9 @@ def blocks(lines: Iterable[Line]) -> Iterator[list[Line] | InputError]:
                 size += len(line.text.encode()) + 1
                 if size > MAX_BYTES:
                     raise too_large(block[0].where)
+        except UnreadableFile:
+            raise
         except InputError as error:
-            if error.__cause__:  # the file itself has failed, and no more of it will come
-                raise
             yield error
         else:
             yield block

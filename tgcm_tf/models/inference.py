@@ -1,15 +1,14 @@
 """Running a model's graphs on checked paragraphs: batched by length, with rows in the caller's order."""
 
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
-from typing import TYPE_CHECKING, Any, TypeVar
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import tensorflow as tf
 
 from tgcm_tf.corpus.paragraphs import as_text
-from tgcm_tf.errors import InputError, ModelError, TgcmWarning
+from tgcm_tf.errors import ModelError, TgcmWarning
 from tgcm_tf.models.graphs import TEXT, Outputs, inspect_text, judge_text, order_text, score_text
 from tgcm_tf.training.examples import pad_orders
 
@@ -18,26 +17,9 @@ if TYPE_CHECKING:
 
 Paragraphs = Sequence[list[str]]
 Row = dict[str, Any]
-Item = TypeVar("Item")
 
-_WINDOW = 512  # paragraphs read ahead and sorted by length
 _BATCH_CHARACTERS = 64_000  # counted as if every row were the batch's longest
 _BATCH_HYPOTHESES = 2048
-
-
-def windows(source: Iterable[Item]) -> Iterator[list[Item]]:
-    """Reads ahead, a window at a time. If the source refuses an item, those before it still come first."""
-    remaining = iter(source)
-    while True:
-        window: list[Item] = []
-        try:
-            window.extend(islice(remaining, _WINDOW))
-        except InputError:
-            yield window
-            raise
-        if not window:
-            return
-        yield window
 
 
 class Inference:

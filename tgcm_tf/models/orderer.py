@@ -10,9 +10,10 @@ import numpy as np
 import tensorflow as tf
 
 from tgcm_tf.corpus.paragraphs import check_insertion, check_order, check_paragraph, check_pins
+from tgcm_tf.corpus.windows import windows
 from tgcm_tf.decoding import Memory, State
 from tgcm_tf.errors import InputError, check_whole_number
-from tgcm_tf.models.inference import Inference, Row, windows
+from tgcm_tf.models.inference import Inference, Row
 from tgcm_tf.results import DEFAULT_BEAM, Insertion, Ordering, Score
 from tgcm_tf.text.preprocessor import Features, Preprocessor
 from tgcm_tf.training.examples import iterate_paragraphs, pad_orders
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 Pinned = tuple[Sequence[str], int | None, int | None]
 
 _INFERENCE_BATCH = 64
+_WINDOW = 512  # paragraphs read ahead and sorted by length
 
 
 class Orderer(keras.Model):
@@ -113,7 +115,8 @@ class Orderer(keras.Model):
             rows = self._inference.order(paragraphs, max(beam, top), most, pins)
             return (_ordering(sentences, row, top) for sentences, row in zip(paragraphs, rows, strict=True))
 
-        return (result for window in windows(starmap(_checked, enumerate(questions, 1))) for result in answer(window))
+        checked = starmap(_checked, enumerate(questions, 1))
+        return (result for window in windows(checked, _WINDOW) for result in answer(window))
 
     def predict(
         self, x: Any, batch_size: int | None = None, verbose: Any = "auto", *, beam: int = DEFAULT_BEAM
@@ -130,7 +133,7 @@ class Orderer(keras.Model):
         most = self._batch_size(batch_size)
         return (
             Score.from_log_steps(sentences, row["log_steps"][0, : len(sentences)].tolist())
-            for window in windows(iterate_paragraphs(paragraphs))
+            for window in windows(iterate_paragraphs(paragraphs), _WINDOW)
             for sentences, row in zip(window, self._inference.score(window, most), strict=True)
         )
 

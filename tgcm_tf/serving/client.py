@@ -14,6 +14,7 @@ import tensorflow as tf
 from tensorflow_serving.apis import get_model_metadata_pb2, prediction_service_pb2_grpc
 
 from tgcm_tf.corpus.paragraphs import as_text, check_paragraph, check_paragraphs, check_pins, with_room_for_pins
+from tgcm_tf.corpus.windows import windows
 from tgcm_tf.errors import InputError, ServingError, check_number, check_whole_number
 from tgcm_tf.files import StrPath
 from tgcm_tf.results import Ordering, Score
@@ -140,8 +141,10 @@ class Client:
     def _answers(
         self, signature: str, paragraphs: Iterable[list[str]], first: int | None = None, last: int | None = None
     ) -> Iterator[tuple[list[str], Row]]:
-        for chunk in _chunks(paragraphs, self.batch_size):
-            request = predict_request(self.name, signature, list(map(as_text, chunk)), first, last)
+        with_texts = ((sentences, as_text(sentences)) for sentences in paragraphs)
+        for window in windows(with_texts, self.batch_size, lambda pair: len(pair[1].encode()), _REQUEST_BYTES):
+            chunk, texts = zip(*window, strict=True)
+            request = predict_request(self.name, signature, list(texts), first, last)
             outputs = {key: tf.make_ndarray(t) for key, t in self._call(self._stub.Predict, request).outputs.items()}
             if not np.array_equal(outputs.get("num_sentences", []), list(map(len, chunk))):
                 raise ServingError(f"{self.name} at {self.address} did not read the paragraphs as a tgcm export does.")
@@ -173,24 +176,6 @@ def _open_channel(address: str, tls: bool | StrPath | grpc.ChannelCredentials) -
         except (OSError, TypeError) as error:
             raise InputError(f"tls must be a flag, a PEM file or channel credentials: {error}.") from error
     return grpc.secure_channel(address, tls, _CHANNEL_OPTIONS)
-
-
-def _chunks(paragraphs: Iterable[list[str]], most: int) -> Iterator[list[list[str]]]:
-    """Groups paragraphs into requests. If the source refuses one, those before it still come first."""
-    chunk: list[list[str]] = []
-    total = 0
-    try:
-        for sentences in paragraphs:
-            size = len(as_text(sentences).encode())
-            if len(chunk) == most or total + size > _REQUEST_BYTES:
-                yield chunk
-                chunk, total = [], 0
-            chunk.append(sentences)
-            total += size
-    except InputError:
-        yield from filter(None, [chunk])
-        raise
-    yield from filter(None, [chunk])
 
 
 def _score(sentences: list[str], row: Row) -> Score:
