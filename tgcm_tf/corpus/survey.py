@@ -45,10 +45,14 @@ class Survey:
 
     def overlap(self, other: "Survey") -> dict[str, int]:
         """How many of these paragraphs the other has too, in any order, and how many share a long sentence with it."""
-        shared = np.isin(self._sentences, other._sentences) & self._long
-        owners = np.repeat(np.arange(len(self._counts)), self._counts)
-        same = int(np.isin(self._wholes, other._wholes).sum())
-        return {"same_paragraphs": same, "sharing_a_sentence": len(np.unique(owners[shared]))}
+        same, sharing = self.shared(other)
+        return {"same_paragraphs": int(same.sum()), "sharing_a_sentence": int(sharing.sum())}
+
+    def shared(self, other: "Survey") -> tuple[np.ndarray, np.ndarray]:
+        """Which paragraphs those are, as two `bool[paragraphs]`."""
+        in_both = np.isin(self._sentences, other._sentences) & self._long
+        starts = np.cumsum(self._counts) - self._counts
+        return np.isin(self._wholes, other._wholes), np.logical_or.reduceat(in_both, starts)
 
 
 def _hash(text: str) -> int:

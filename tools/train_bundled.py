@@ -1,0 +1,103 @@
+"""Trains the bundled model, in stages of about two hours on 2 cores. Stage N ends as OUT/stage-N.tgcm.
+
+Each stage starts from the stored file of the one before, so it can run on another day or machine. Run the command
+again to go on after a stop.
+"""
+
+import argparse
+import json
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+import tgcm_tf
+from results import tgcm
+from tgcm_tf.cli.console import import_tensorflow_quietly, run
+from tgcm_tf.corpus.survey import Survey
+from tgcm_tf.files import write_text
+
+Paragraphs = list[list[str]]
+
+# The passes that a stage makes over each corpus. Stories, news and Wikipedia are two thirds of the tokens.
+PASSES = {
+    "roc": 1.4,
+    "sind": 1,
+    "news": 1,
+    "wiki": 0.6,
+    "recipes": 2,
+    "acl": 0.55,
+    "nips": 1,
+    "arxiv": 0.08,
+    "nsf": 0.06,
+}
+STAGES = {
+    1: {"learning_rate": 5e-4, "backbone_rate": 1.5e-4, "warmup": 0.03},
+    2: {"learning_rate": 3e-4, "backbone_rate": 1e-4, "warmup": 0.03},
+    3: {"learning_rate": 2e-4, "backbone_rate": 7e-5, "warmup": 0.03},
+}
+BATCH_SIZE = 16
+# What the stored model's own `fit` uses: gentle enough to keep what it knows.
+FINE_TUNING = {"learning_rate": 1e-4, "backbone_rate": 4e-5, "warmup": 0.08}
+VALIDATION = 300  # paragraphs of each corpus
+
+
+def read(data: Path, corpus: str, split: str) -> Paragraphs:
+    return [p for p in tgcm_tf.read_paragraphs(data / corpus / f"{split}.jsonl.gz") if len(p) > 1]
+
+
+def training_mix(data: Path, stage: int) -> Paragraphs:
+    """A stage's paragraphs. It goes on in each corpus where the stage before it stopped."""
+    held_out = Survey(p for corpus in PASSES for split in ("valid", "test") for p in read(data, corpus, split))
+    mix = []
+    for corpus, passes in PASSES.items():
+        paragraphs = read(data, corpus, "train")
+        clean = np.flatnonzero(~np.logical_or(*Survey(paragraphs).shared(held_out)))
+        count = round(passes * len(clean))
+        drawn = np.random.default_rng(0).permutation(clean).take(range((stage - 1) * count, stage * count), mode="wrap")
+        mix += [paragraphs[index] for index in drawn]
+        dropped = len(paragraphs) - len(clean)
+        print(f"{corpus}: {count:,} paragraphs, without {dropped:,} that share held-out text", file=sys.stderr)
+    return mix
+
+
+def validation_mix(data: Path) -> Paragraphs:
+    each = (read(data, corpus, "valid") for corpus in PASSES)
+    return [p for paragraphs in each for p in paragraphs[:: max(1, len(paragraphs) // VALIDATION)][:VALIDATION]]
+
+
+def train_stage(data: Path, stage: int, start: Path | None, stored: Path) -> None:
+    folder, valid = stored.with_suffix(""), validation_mix(data)
+    flags: list[object] = ["--from", start] if start else ["joint"]
+    for name, paragraphs in (("train", training_mix(data, stage)), ("valid", valid)):
+        write_text(file := folder / f"{name}.jsonl", "".join(json.dumps(p) + "\n" for p in paragraphs))
+        flags += [f"--{name}", file]
+    flags += ["--set", f"batch_size={BATCH_SIZE}", *(f"{name}={value}" for name, value in STAGES[stage].items())]
+    tgcm("train", *flags, "--epochs", 1, "--seed", stage, "--out", folder / "run", "--resume")
+
+    import_tensorflow_quietly()
+    model = tgcm_tf.load(folder / "run")
+    model.settings = replace(model.settings, **FINE_TUNING)
+    model.save_compact(folder / "rounded.tgcm")
+    model.temperature.assign(tgcm_tf.load(folder / "rounded.tgcm").calibrate(valid))  # that of the weights as stored
+    model.save_compact(stored)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True, help="holds CORPUS/{train,valid,test}.jsonl.gz")
+    parser.add_argument("--out", type=Path, default=Path("runs/bundled"), help="default: %(default)s")
+    parser.add_argument("--stages", type=int, nargs="+", choices=STAGES, default=list(STAGES), help="default: all")
+    args = parser.parse_args()
+    for stage in sorted(args.stages):
+        start, stored = (args.out / f"stage-{number}.tgcm" for number in (stage - 1, stage))
+        if not stored.exists():
+            if stage > 1 and not start.exists():
+                raise tgcm_tf.InputError(f"Stage {stage} starts from {start}. Train that first, or copy it there.")
+            train_stage(args.data, stage, start if stage > 1 else None, stored)
+        print(stored)
+
+
+if __name__ == "__main__":
+    sys.exit(run(main))
