@@ -44,6 +44,7 @@ def train_and_predict(args: argparse.Namespace, study: Study, train: Path, title
     data, folder = args.data / study.corpus, args.out / args.study / re.sub(r"\W+", "-", f"{title.lower()} {seed}")
     if not (folder / PREDICTIONS).exists():
         flags = [*study.rows[title].split(), *study.flags.split(), "--seed", seed]
+        flags += ["--set", f"precision={args.precision}"]
         flags += ["--vectors", args.vectors] if args.vectors else []
         tgcm("train", *flags, "--train", train, "--valid", data / "valid.jsonl.gz", "--out", folder, "--resume")
         tgcm("evaluate", data / "test.jsonl.gz", "--model", folder, "--beam", 1, "--predictions", folder / PREDICTIONS)
@@ -87,6 +88,7 @@ def main() -> None:
     parser.add_argument("--out", type=Path, default=Path("runs"), help="where the runs go (default: runs)")
     parser.add_argument("--vectors", help="word vectors for TGCM, such as those of tools/train_vectors.py")
     parser.add_argument("--seeds", type=int, nargs="+", default=[0])
+    parser.add_argument("--precision", default="float32", help="for training, such as mixed_bfloat16")
     args = parser.parse_args()
     study = STUDIES[args.study]
     test = [p for p in tgcm_tf.read_paragraphs(args.data / study.corpus / "test.jsonl.gz") if len(p) > 1]

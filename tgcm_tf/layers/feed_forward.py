@@ -6,6 +6,11 @@ import keras
 import tensorflow as tf
 
 
+def _gelu(x: tf.Tensor) -> tf.Tensor:
+    """The exact GELU. TensorFlow's own uses erfc, which on a CPU takes seven times as long as erf in bfloat16."""
+    return 0.5 * x * (1.0 + tf.math.erf(x * 0.5**0.5))
+
+
 @keras.saving.register_keras_serializable("tgcm_tf")
 class FeedForward(keras.layers.Layer):
     """`activation(x W1 + b1) W2 + b2`.
@@ -19,7 +24,8 @@ class FeedForward(keras.layers.Layer):
     def __init__(self, hidden: int, width: int, activation: str = "relu", **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.hidden, self.width, self.activation = hidden, width, activation
-        self.inner = keras.layers.Dense(hidden, activation, kernel_initializer="he_normal", name="inner")
+        function = _gelu if activation == "gelu" else activation
+        self.inner = keras.layers.Dense(hidden, function, kernel_initializer="he_normal", name="inner")
         self.outer = keras.layers.Dense(width, name="outer")
 
     def build(self, inputs_shape: Any) -> None:

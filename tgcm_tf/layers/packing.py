@@ -89,8 +89,8 @@ def attend_packed(
         together = tf.reshape(inputs.read(group), [rows, columns, 3, heads, size])
         queries, keys, values = tf.unstack(tf.transpose(together, [2, 0, 3, 1, 4]))  # [rows, heads, columns, size]
         parts = tf.tile(tf.reshape(all_parts.read(group), [rows, 1, columns]), [1, heads, 1])
-        scores = tf.cast(_scores(queries * size**-0.5, keys, parts, bias), tf.float32)
-        mixed = tf.matmul(dropout(tf.cast(tf.nn.softmax(scores), values.dtype)), values)
+        scores = _scores(queries * size**-0.5, keys, parts, bias)
+        mixed = tf.matmul(dropout(tf.nn.softmax(scores)), values)
         return group + 1, outputs.write(group, tf.reshape(tf.transpose(mixed, [0, 2, 1, 3]), [-1, width]))
 
     start = 0, by_group(projected.dtype, width)
