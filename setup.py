@@ -6,6 +6,7 @@ from pathlib import Path
 from setuptools import find_packages, setup
 
 ROOT = Path(__file__).parent
+PLOTS = ["matplotlib>=3.8"]
 
 setup(
     name="tgcm-tf",
@@ -15,7 +16,7 @@ setup(
     long_description_content_type="text/markdown",
     license="Apache-2.0",
     packages=find_packages(include=["tgcm_tf", "tgcm_tf.*"]),
-    package_data={"tgcm_tf": ["py.typed"]},
+    package_data={"tgcm_tf": ["py.typed"], "tgcm_tf.presets": ["*.tgcm", "README.md"]},
     python_requires=">=3.11",
     install_requires=[
         "tensorflow>=2.22,<2.23",
@@ -36,7 +37,8 @@ setup(
     ],
     extras_require={
         "benchmark": ["torch", "transformers"],
-        "dev": ["hypothesis", "mypy", "pytest", "pytest-xdist", "ruff", "tokenizers>=1", "trustme"],
+        "plots": PLOTS,
+        "dev": [*PLOTS, "hypothesis", "mypy", "pytest", "pytest-xdist", "ruff", "tokenizers>=1", "trustme"],
     },
     entry_points={"console_scripts": ["tgcm = tgcm_tf.cli:main"]},
 )

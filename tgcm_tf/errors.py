@@ -21,6 +21,15 @@ class ServingError(TgcmError):
     """A server cannot be started, cannot be reached, or did not answer."""
 
 
+class MissingExtraError(TgcmError, ImportError):
+    """A feature needs a library that the base install leaves out."""
+
+    @classmethod
+    def of(cls, extra: str, need: str) -> "MissingExtraError":
+        """The error that names the command which adds `extra`."""
+        return cls(f'{need}. Run: pip install "tgcm-tf[{extra}]"')
+
+
 class TgcmWarning(UserWarning):
     """The work went on, but rests on a guess or on shortened text."""
 

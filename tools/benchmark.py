@@ -17,8 +17,9 @@ from typing import Any
 import tgcm_tf
 import timings
 from tgcm_tf.cli.console import run
-from tgcm_tf.cli.options import whole_number
+from tgcm_tf.cli.options import add_model, whole_number
 from tgcm_tf.corpus.paragraphs import as_text
+from tgcm_tf.errors import MissingExtraError
 
 BERT_BASE = {"depth": 12, "heads": 12, "width": 768, "hidden": 3072}
 PAIRWISE_SAMPLE = 10  # every tenth paragraph
@@ -81,11 +82,11 @@ def print_latency(export: str, paragraphs: list[list[str]]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", metavar="FILE", help="paragraphs in any input format")
-    parser.add_argument("--model", metavar="M", help="a conditional or joint pointer")
+    add_model(parser)
     parser.add_argument("--rounds", type=whole_number(1), default=3, help="the median is reported (default: 3)")
     args = parser.parse_args()
     if not (find_spec("torch") and find_spec("transformers")):
-        raise tgcm_tf.TgcmError('The benchmark needs PyTorch. Run: pip install ".[benchmark]"')
+        raise MissingExtraError.of("benchmark", "The benchmark needs PyTorch")
     paragraphs = tgcm_tf.read_paragraphs(args.file)
     with tempfile.TemporaryDirectory() as folder:
         print_speed(args, f"{folder}/1", list(map(as_text, paragraphs)))

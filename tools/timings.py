@@ -33,7 +33,7 @@ def _tensorflow() -> Any:
     return tf
 
 
-def prepare(source: str | None, export: str, texts: list[str]) -> tuple[Tokens, dict[str, int], bool, float]:
+def prepare(source: str, export: str, texts: list[str]) -> tuple[Tokens, dict[str, int], bool, float]:
     """Exports a model. Returns the tokens, the BERT's sizes, whether it reads jointly, and the search's seconds."""
     tf = _tensorflow()
     import tgcm_tf

@@ -1,12 +1,15 @@
 """TGCM: Oh et al., "Topic-Guided Coherence Modeling for Sentence Ordering", EMNLP 2019."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from typing import Any
 
 import keras
+import numpy as np
 import tensorflow as tf
 
+from tgcm_tf.corpus.paragraphs import as_text
+from tgcm_tf.corpus.windows import windows
 from tgcm_tf.decoding import Memory, State
 from tgcm_tf.errors import InputError, check_known, check_whole_number
 from tgcm_tf.files import StrPath
@@ -20,6 +23,7 @@ from tgcm_tf.text.topics import WholeAndEach
 from tgcm_tf.text.vocabulary import build_vocabulary
 from tgcm_tf.text.words import FIRST_WORD_ID
 from tgcm_tf.training import ScheduledRMSprop, spool_examples
+from tgcm_tf.training.examples import iterate_paragraphs
 
 _MOST_DOCUMENTS = 200_000  # the vocabulary, vectors and topics are fitted in memory
 
@@ -155,6 +159,19 @@ class TGCM(OrderingModel):
             topics = self.topic_model.infer(memory["topic_words"], WholeAndEach()(memory["sentence_mask"]))
             seen |= {"paragraph_topics": topics[:, 0], "topics": topics[:, 1:]}
         return seen
+
+    def infer_topics(self, paragraphs: Iterable[Sequence[str]]) -> np.ndarray:
+        """Each paragraph's shares of the LDA's topics, as `float[paragraphs, topics]`."""
+        if not self.settings.topics:
+            raise InputError("TGCM-S has no topics. Make a TGCM with topics above 0.")
+        shares = []
+        for batch in windows(iterate_paragraphs(paragraphs), self.default_batch_size):
+            token_ids = self.preprocessor([as_text(sentences) for sentences in batch])["token_ids"]
+            whole = tf.reduce_any(token_ids != PADDING_ID, axis=-1)[:, None]
+            shares.append(self.topic_model.infer(self.topic_model.look_up(token_ids), whole)[:, 0].numpy())
+        if not shares:
+            raise InputError("There are no paragraphs to infer the topics of.")
+        return np.concatenate(shares)
 
     def topic_names(self, topic: int, count: int = 4) -> list[str]:
         """The likeliest words of one of the LDA's topics."""
