@@ -1,12 +1,17 @@
 import json
+import os
 import sys
 from types import SimpleNamespace
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+import quick
 import toy
 from tgcm_tf import read_paragraphs
+
+# Handing a toy's work to another thread costs more than doing it, and the other test worker has that core.
+os.environ.update(TF_NUM_INTRAOP_THREADS="1", OMP_NUM_THREADS="1")
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=40, database=None, suppress_health_check=list(HealthCheck)
@@ -15,9 +20,8 @@ settings.load_profile("seeded")
 
 
 def pytest_collection_finish():
-    # Optimising a toy's graph takes longer than running it. Commands and exports, in their own processes, still do it.
-    if tf := sys.modules.get("tensorflow"):
-        tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": True})
+    if "tensorflow" in sys.modules:  # the readers' tests alone do not wait for it
+        quick.prepare()
 
 
 @pytest.fixture(scope="session", params=toy.NETWORKS)

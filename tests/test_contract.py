@@ -196,12 +196,13 @@ def test_an_explanation_has_the_models_own_order_and_probabilities(model, senten
         assert_allclose(heads.sum(axis=1), 1, atol=1e-4)
 
 
-def test_config_round_trip(model):
-    clone = type(model).from_config(model.get_config())
-    clone.set_weights(model.get_weights())
-    paragraphs, orders = [["First the rope.", "Next the salt."]], [[1, 0]]
+def test_an_untrained_model_reloads_with_its_config(model, tmp_path):
+    model.save(tmp_path / "model.keras")
+    clone = tgcm_tf.load(tmp_path / "model.keras")
     assert clone.get_config() == model.get_config()
-    assert_allclose(logits(clone, paragraphs, orders), logits(model, paragraphs, orders), atol=1e-6)
+    assert not clone.optimizer.built
+    inputs = model.preprocessor.network_inputs(["First the rope.\nNext the salt."], [[1, 0]])
+    assert_allclose(clone(inputs), model(inputs), atol=1e-6)
 
 
 def test_a_compact_file_gives_nearly_the_same_logits(model, tmp_path, monkeypatch):
@@ -224,7 +225,6 @@ def test_summary_shows_the_graph(model, capsys):
 def test_a_tiny_model_learns_a_toy_corpus_and_reloads(network, tmp_path):
     train, valid = toy.corpus(160), toy.corpus(40, seed=1)
     model = toy.NETWORKS[network](train)
-    model.save(tmp_path / "untrained.keras")
     history = model.fit(train, validation_data=valid, epochs=15, validation_freq=5, verbose=0).history
     scores = model.evaluate(valid, return_dict=True)
     assert scores["tau"] > 0.95
@@ -234,6 +234,5 @@ def test_a_tiny_model_learns_a_toy_corpus_and_reloads(network, tmp_path):
 
     model.save(tmp_path / "model.keras")
     reloaded = keras.saving.load_model(tmp_path / "model.keras")
-    assert list(reloaded.order_many(valid)) == list(model.order_many(valid))
+    assert reloaded.assess(valid) == model.assess(valid)
     assert int(reloaded.optimizer.iterations.numpy()) == 15 * len(train) / model.default_batch_size
-    assert not tgcm_tf.load(tmp_path / "untrained.keras").optimizer.built

@@ -11,6 +11,7 @@ import time
 import numpy as np
 import pytest
 
+import quick
 import tgcm_tf
 import toy
 from tgcm_tf import TgcmError, runs
@@ -45,7 +46,7 @@ def start(train, folder, monkeypatch, at_step, action, **changes):
 
 def test_five_kills_at_random_moments_change_nothing(train, folder, tmp_path):
     changes = {**CHANGES, "epochs": 12, "patience": 12}
-    command = [sys.executable, "-m", "tgcm_tf", "train", "tgcm-s", "--train", train, "--out", folder.path, "--resume"]
+    command = [sys.executable, quick.__file__, "train", "tgcm-s", "--train", train, "--out", folder.path, "--resume"]
     command += ["--set", "checkpoint_seconds=0", *(f"{name}={value}" for name, value in changes.items())]
 
     def steps_done():

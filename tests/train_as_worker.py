@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+import quick
 from tgcm_tf.cli import main
 from tgcm_tf.runs.recorder import Recorder
 
@@ -21,6 +22,7 @@ if __name__ == "__main__":
         weights[:] = np.concatenate([np.ravel(weight) for weight in recorder.model.get_weights()]).tolist()
         original(recorder, epoch, logs)
 
+    quick.prepare()
     sys.addaudithook(note_writes)
     Recorder.on_epoch_end = note_weights
     code = main(arguments)

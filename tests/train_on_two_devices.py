@@ -9,11 +9,13 @@ import sys
 import numpy as np
 import tensorflow as tf
 
+import quick
+
 
 def main(network, folder=None):
     (cpu,) = tf.config.list_physical_devices("CPU")
     tf.config.set_logical_device_configuration(cpu, [tf.config.LogicalDeviceConfiguration()] * 2)
-    tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": True})  # as in conftest.py
+    quick.prepare()
     import toy
     from tgcm_tf.corpus.paragraphs import as_text
 
