@@ -1,6 +1,7 @@
 """What every network must do, at toy size."""
 
 import itertools
+import json
 from functools import cache
 
 import keras
@@ -199,7 +200,7 @@ def test_an_explanation_has_the_models_own_order_and_probabilities(model, senten
 def test_an_untrained_model_reloads_with_its_config(model, tmp_path):
     model.save(tmp_path / "model.keras")
     clone = tgcm_tf.load(tmp_path / "model.keras")
-    assert clone.get_config() == model.get_config()
+    assert json.dumps(clone.get_config()) == json.dumps(model.get_config())  # a file turns tuples into lists
     assert not clone.optimizer.built
     inputs = model.preprocessor.network_inputs(["First the rope.\nNext the salt."], [[1, 0]])
     assert_allclose(clone(inputs), model(inputs), atol=1e-6)
