@@ -101,6 +101,9 @@ def test_labels_are_kept_in_every_answer_and_marked_ends_are_pinned(run, save, c
     assert sorted(answer["alternatives"][0]["sentences"]) == [a, b, c, d]
     assert main(["insert", "Afterwards the rope.", str(save(f"{b}\n{c}")), "--model", run]) == 0
     assert capsys.readouterr().out.splitlines() == [b, "Afterwards the rope.", c]
+    page = save("", "page.html")
+    assert main(["explain", str(save(QUESTION)), "--model", run, "--out", str(page)]) == 0
+    assert all(line in page.read_text() for line in (a, b, c, d))
 
 
 def test_score_picks_among_a_questions_options(run, save, capsys):

@@ -1,6 +1,7 @@
 """Write a page that shows how the model orders each paragraph."""
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 
 from tgcm_tf.cli import options
@@ -27,13 +28,10 @@ def run(args: argparse.Namespace) -> None:
 
     explanations = []
     for record in records:
-        found = (
-            None
-            if args.as_given
-            else model.order(record.sentences, beam=args.beam, first=record.first, last=record.last)
-        )
-        explanations.append(
-            model.explain(record.sentences, order=found.order if found else range(len(record.sentences)))
-        )
+        order = list(range(len(record.sentences)))
+        if not args.as_given:
+            order = model.order(record.sentences, beam=args.beam, first=record.first, last=record.last).order
+        explanation = model.explain(record.sentences, order=order)
+        explanations.append(replace(explanation, sentences=record.written or record.sentences))
     write_text(args.out, render_page(explanations))
     print(args.out)
