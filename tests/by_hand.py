@@ -1,5 +1,6 @@
 """Layers as small NumPy calculations, to check the real ones against."""
 
+import keras
 import numpy as np
 from scipy.special import expit, ndtr, softmax
 
@@ -14,7 +15,7 @@ def with_random_weights(layer, *inputs):
     """Calls the layer with no weight left at 0 or 1, where a wrong formula could hide."""
     layer(*inputs)
     layer.set_weights([0.5 * normal(*weight.shape) for weight in layer.weights])
-    return layer(*inputs).numpy()
+    return keras.tree.map_structure(np.asarray, layer(*inputs))
 
 
 def dense(layer, x):

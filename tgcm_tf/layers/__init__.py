@@ -8,6 +8,7 @@ from tgcm_tf.layers.feed_forward import FeedForward
 from tgcm_tf.layers.fusion import AdditiveGate, Concatenation
 from tgcm_tf.layers.joint_encoder import JointEncoder
 from tgcm_tf.layers.lstm_pointer import FeedForwardPointer, PointerLSTM
+from tgcm_tf.layers.overlap import Overlap
 from tgcm_tf.layers.pointer import AdditivePointer
 from tgcm_tf.layers.pooling import AttentionPooling, ConditionalModule
 from tgcm_tf.layers.relations import PairRelations, RelationalPointer
@@ -28,6 +29,7 @@ __all__ = [
     "FeedForward",
     "FeedForwardPointer",
     "JointEncoder",
+    "Overlap",
     "PairRelations",
     "PointerLSTM",
     "RelationalPointer",

@@ -48,7 +48,8 @@ class Bert(keras.layers.Layer):
 
     A call also takes `positions`, `int32[tokens]`, which by default count from 0 in each sequence, and
     `bias`, `float[depth, heads]`, which is added to the attention between tokens whose `parts`,
-    `int32[tokens]` of 0 or more, differ. Every token is in BERT's first segment.
+    `int32[tokens]` of 0 or more, differ. `marks`, `float[tokens, width]`, are added to the embeddings. Every token is
+    in BERT's first segment.
 
     Args:
         vocabulary_size: The number of token ids.
@@ -101,6 +102,7 @@ class Bert(keras.layers.Layer):
         positions: tf.Tensor | None = None,
         parts: tf.Tensor | None = None,
         bias: tf.Tensor | None = None,
+        marks: tf.Tensor | None = None,
         training: bool = False,
     ) -> tf.Tensor:
         if bias is not None and parts is None:
@@ -108,7 +110,7 @@ class Bert(keras.layers.Layer):
         positions = tf.ragged.range(lengths).values if positions is None else positions
         packing = plan_packing(lengths, tf.zeros_like(token_ids) if parts is None else parts)
         x = take_rows(self.pieces, token_ids) + take_rows(self.positions, positions) + self.segment
-        x = self.dropout(self.norm(x), training=training)
+        x = self.dropout(self.norm(x if marks is None else x + marks), training=training)
         for index, block in enumerate(self.blocks):
             x = block(x, packing, None if bias is None else bias[index], training=training)
         return x

@@ -8,6 +8,7 @@ import tensorflow as tf
 from tgcm_tf.errors import InputError
 from tgcm_tf.layers.bert import Bert
 from tgcm_tf.layers.masking import masked_softmax
+from tgcm_tf.layers.overlap import Overlap, shared_pieces
 from tgcm_tf.layers.packing import take_rows
 
 # A pretrained BERT has never seen positions repeat, so at first it attends mostly within a sentence.
@@ -15,6 +16,9 @@ _FIRST_BIAS = -2.0
 # The bias must travel whole units while other weights move by hundredths. Adam steps every weight alike, so the
 # stored one is multiplied by this.
 _BIAS_SCALE = 40.0
+# A token is marked by whether 0, 1, 2 or more other sentences have its piece.
+_MARKS = 4
+_OVERLAP_WIDTH = 32
 
 
 @keras.saving.register_keras_serializable("tgcm_tf")
@@ -22,10 +26,11 @@ class JointEncoder(keras.layers.Layer):
     """Reads a paragraph as one sequence, and pools each sentence from its first token and by attention.
 
     Positions restart in each sentence, and each layer and head learns a bias on attention across sentences.
-    So nothing tells the BERT which sentence came first, and a paragraph is not held to 512 tokens.
+    So nothing tells the BERT which sentence came first, and a paragraph is not held to 512 tokens. Each
+    token is marked with how many other sentences have its piece.
 
     Call it on `token_ids`, `int32[batch, n, tokens]`, and `word_mask`, a `bool` of that shape with padding at the
-    end. It returns `float[batch, n, width]`.
+    end. It returns the sentences, `float[batch, n, width]`, and the `Overlap` of each pair, `float[batch, n, n, 64]`.
 
     Args:
         backbone: The BERT.
@@ -44,12 +49,16 @@ class JointEncoder(keras.layers.Layer):
         self.dropout = keras.layers.Dropout(dropout)
         self.projection = keras.layers.Dense(width, name="projection")
         self.norm = keras.layers.LayerNormalization(epsilon=1e-6, name="norm")
+        self.to_evidence = keras.layers.Dense(_OVERLAP_WIDTH, name="evidence")
+        self.overlap = Overlap(name="overlap")
 
     def build(self, token_ids_shape: Any) -> None:
         if not self.backbone.built:
             self.backbone.build((None,))
         self.bias_shift = self.add_weight((self.backbone.depth, self.backbone.heads), "zeros", name="bias_shift")
+        self.marks = self.add_weight((_MARKS, self.backbone.width), "zeros", name="marks")
         self.to_weights.build((None, self.backbone.width))
+        self.to_evidence.build((None, self.backbone.width))
         self.projection.build((None, 2 * self.backbone.width))
         self.norm.build((None, self.width))
 
@@ -58,17 +67,20 @@ class JointEncoder(keras.layers.Layer):
         """`float[depth, heads]`, what the BERT adds to its attention across sentences."""
         return _FIRST_BIAS + _BIAS_SCALE * self.bias_shift
 
-    def call(self, token_ids: tf.Tensor, word_mask: tf.Tensor, training: bool = False) -> tf.Tensor:
-        return self.pool(token_ids, word_mask, training)[0]
+    def call(self, token_ids: tf.Tensor, word_mask: tf.Tensor, training: bool = False) -> tuple[tf.Tensor, ...]:
+        return self.read(token_ids, word_mask, training)[:2]
 
-    def pool(self, token_ids: tf.Tensor, word_mask: tf.Tensor, training: bool = False) -> tuple[tf.Tensor, tf.Tensor]:
-        """What a call returns, and the pooling's weights, `float[batch, n, heads, tokens]`."""
+    def read(self, token_ids: tf.Tensor, word_mask: tf.Tensor, training: bool = False) -> tuple[tf.Tensor, ...]:
+        """What a call returns, and then the pooling's weights, `float[batch, n, heads, tokens]`."""
         shape = tf.shape(word_mask)
         places = tf.cast(tf.where(word_mask), tf.int32)
         paragraph, part, position = tf.unstack(places, 3, axis=1)
         lengths = tf.math.count_nonzero(word_mask, axis=[1, 2], dtype=tf.int32)
-        ids = tf.gather_nd(token_ids, places)
-        words = self.backbone(ids, lengths[lengths > 0], position, part, self.bias, training=training)  # [tokens, d]
+        ids, shared = tf.gather_nd(token_ids, places), shared_pieces(token_ids, word_mask)
+        others = tf.cast(tf.gather_nd(tf.reduce_sum(shared, axis=-1), places), tf.int32)
+        marks = take_rows(self.marks, tf.minimum(others, _MARKS - 1))
+        words = self.backbone(ids, lengths[lengths > 0], position, part, self.bias, marks, training=training)
+        evidence = tf.scatter_nd(places, self.to_evidence(words), [shape[0], shape[1], shape[2], _OVERLAP_WIDTH])
 
         scores = tf.scatter_nd(places, self.to_weights(words), [shape[0], shape[1], shape[2], self.heads])
         weights = masked_softmax(tf.transpose(scores, [0, 1, 3, 2]), word_mask[:, :, None])
@@ -78,10 +90,11 @@ class JointEncoder(keras.layers.Layer):
         opening = words * tf.cast(position == 0, words.dtype)[:, None]
         pooled = tf.math.unsorted_segment_sum(tf.concat([opening, weighted], axis=1), sentence, shape[0] * shape[1])
         sentences = self.norm(self.projection(self.dropout(pooled, training=training)))
-        return tf.reshape(sentences, [shape[0], shape[1], self.width]), weights
+        return tf.reshape(sentences, [shape[0], shape[1], self.width]), self.overlap(evidence, shared), weights
 
     def compute_output_shape(self, token_ids_shape: Any) -> Any:
-        return (*token_ids_shape[:2], self.width)
+        batch, n, _ = token_ids_shape
+        return (batch, n, self.width), (batch, n, n, 2 * _OVERLAP_WIDTH)
 
     def get_config(self) -> dict[str, Any]:
         sizes = {"width": self.width, "heads": self.heads, "dropout": self.dropout.rate}

@@ -12,8 +12,9 @@ from tgcm_tf.layers.masking import masked_softmax
 class PairRelations(keras.layers.Layer):
     """Relates each sentence to each other one.
 
-    Call it on `sentences`, `float[batch, n, features]`. It returns `pairs`, `float[batch, n, n, width]`, and
-    `before`, `float[batch, n, n]`, whose `[i, j]` is the log-odds that sentence i comes anywhere before j.
+    Call it on `sentences`, `float[batch, n, features]`, and `overlap`, `float[batch, n, n, more]`, which is what else
+    is known of each pair. It returns `pairs`, `float[batch, n, n, width]`, and `before`, `float[batch, n, n]`, whose
+    `[i, j]` is the log-odds that sentence i comes anywhere before j.
 
     Args:
         width: The size of a pair's vector.
@@ -23,17 +24,19 @@ class PairRelations(keras.layers.Layer):
         super().__init__(**kwargs)
         self.width = width
         self.to_roles = keras.layers.Dense(4 * width, name="roles")
+        self.from_overlap = keras.layers.Dense(width, use_bias=False, name="overlap")
         self.to_pair = keras.layers.Dense(width, "gelu", name="pair")
         self.to_before = keras.layers.Dense(1, use_bias=False, name="before")
 
-    def build(self, sentences_shape: Any) -> None:
+    def build(self, sentences_shape: Any, overlap_shape: Any) -> None:
         self.to_roles.build(sentences_shape)
+        self.from_overlap.build(overlap_shape)
         self.to_pair.build((None, 2 * self.width + sentences_shape[-1]))
         self.to_before.build((None, self.width))
 
-    def call(self, sentences: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+    def call(self, sentences: tf.Tensor, overlap: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
         a, b, u, v = tf.split(self.to_roles(sentences), 4, axis=-1)
-        summed = tf.nn.gelu(a[:, :, None] + b[:, None])
+        summed = tf.nn.gelu(a[:, :, None] + b[:, None] + self.from_overlap(overlap))
         matched, alike = u[:, :, None] * v[:, None], sentences[:, :, None] * sentences[:, None]
         pairs = self.to_pair(tf.concat([summed, matched, alike], axis=-1))
         lead = self.to_before(pairs)[..., 0]
@@ -115,32 +118,3 @@ class RelationalPointer(keras.layers.Layer):
 
     def compute_output_shape(self, placed_shape: Any) -> Any:
         return placed_shape
-
-
-@keras.saving.register_keras_serializable("tgcm_tf")
-class PrecedenceLoss(keras.layers.Layer):
-    """Passes `before` on, and adds a loss on which of each two sentences comes first in the order behind `placed`.
-
-    The loss is the mean over a paragraph's pairs times n - 1, so that it grows with n as the pointer's does.
-
-    Args:
-        weight: What multiplies it.
-    """
-
-    def __init__(self, weight: float, **kwargs: Any) -> None:
-        super().__init__(**kwargs)
-        self.weight = weight
-
-    def call(self, before: tf.Tensor, placed: tf.Tensor, sentence_mask: tf.Tensor) -> tf.Tensor:
-        gone, remaining = tf.cast(placed, tf.float32), tf.cast(sentence_mask[:, None] & ~placed, tf.float32)
-        precedes = tf.minimum(tf.matmul(gone, remaining, transpose_a=True), 1.0)
-        total = tf.reduce_sum(precedes * tf.nn.softplus(-tf.cast(before, tf.float32)), axis=[1, 2])
-        count = tf.reduce_sum(tf.cast(sentence_mask, tf.float32), axis=1)
-        self.add_loss(self.weight * tf.reduce_mean(2 * total / count))
-        return before
-
-    def compute_output_shape(self, before_shape: Any) -> Any:
-        return before_shape
-
-    def get_config(self) -> dict[str, Any]:
-        return {**super().get_config(), "weight": self.weight}

@@ -10,7 +10,7 @@ from tgcm_tf import layers
 from tgcm_tf.decoding import Memory, State
 from tgcm_tf.errors import check_known
 from tgcm_tf.files import StrPath
-from tgcm_tf.layers.relations import PrecedenceLoss
+from tgcm_tf.layers.pair_losses import NeighbourLoss, PrecedenceLoss
 from tgcm_tf.layers.teacher import MaskPlaced, TeacherForcing
 from tgcm_tf.models.backbone_model import BackboneModel
 from tgcm_tf.models.joint_settings import JointSettings
@@ -47,6 +47,7 @@ class JointPointer(BackboneModel):
         sentences, pairs, before, sentence_mask = self._read(token_ids)
         previous, placed = TeacherForcing(name="teacher_forcing")(order)
         before = PrecedenceLoss(chosen.pair_loss, name="pair_loss")(before, placed, sentence_mask)
+        pairs = NeighbourLoss(chosen.neighbour_loss, name="neighbour_loss")(pairs, order, sentence_mask)
         scores = self.pointer(sentences, pairs, before, sentence_mask, previous, placed)  # [batch, steps, n]
         logits = MaskPlaced(name="logits")(scores, placed, sentence_mask)
         super().__init__(preprocessor, {"token_ids": token_ids, "order": order}, logits, name=name or "joint")
@@ -72,8 +73,9 @@ class JointPointer(BackboneModel):
         """What the pointer takes besides the order, on symbolic or real tensors."""
         word_mask = keras.ops.not_equal(token_ids, PADDING_ID)
         sentence_mask = keras.ops.any(word_mask, axis=-1)
-        sentences = self.set_encoder(self.encoder(token_ids, word_mask), sentence_mask)  # [batch, n, width]
-        pairs, before = self.relations(sentences)  # [batch, n, n, pair_width], [batch, n, n]
+        pooled, overlap = self.encoder(token_ids, word_mask)
+        sentences = self.set_encoder(pooled, sentence_mask)  # [batch, n, width]
+        pairs, before = self.relations(sentences, overlap)  # [batch, n, n, pair_width], [batch, n, n]
         return sentences, pairs, before, sentence_mask
 
     def encode(self, features: Features) -> Memory:
@@ -91,4 +93,4 @@ class JointPointer(BackboneModel):
 
     def inspect(self, features: Features, memory: Memory, order: tf.Tensor) -> dict[str, tf.Tensor]:
         token_ids = features["token_ids"]
-        return {"encoder_attention": self.encoder.pool(token_ids, token_ids != PADDING_ID)[1]}
+        return {"encoder_attention": self.encoder.read(token_ids, token_ids != PADDING_ID)[-1]}

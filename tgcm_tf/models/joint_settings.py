@@ -14,12 +14,14 @@ class JointSettings(BackboneSettings):
         pair_width: The size of the vector of a pair of sentences.
         dropout: The rate on the pooled sentences and on the set encoder's attention.
         pair_loss: The weight of the loss on which of two sentences comes first.
+        neighbour_loss: The weight of the loss on picking each sentence's next and previous one.
         paragraph_tokens: The word pieces that a paragraph's sentences share, since attention grows with their square.
     """
 
     pair_width: int = 128
     dropout: float = 0.1
     pair_loss: float = 0.5
+    neighbour_loss: float = 0.5
     paragraph_tokens: int = 3200
 
     # A short schedule, in which every block learns from the first step.
@@ -38,3 +40,4 @@ class JointSettings(BackboneSettings):
         check_whole_number("paragraph_tokens", self.paragraph_tokens)
         check_number("dropout", self.dropout, below=1)
         check_number("pair_loss", self.pair_loss)
+        check_number("neighbour_loss", self.neighbour_loss)
