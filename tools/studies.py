@@ -41,6 +41,12 @@ STUDIES = {
         + [(name, base) for base in ("Printed Baseline", "Baseline") for name in ("Add", "Cat", "Only")],
         gate="Add",
     ),
+    "roc-joint": Study(
+        "roc",
+        "--epochs 1 --set batch_size=16",
+        {"Joint": "joint", "Cat": "conditional-cat --recipe cpu --set depth=4 width=128 lstm_width=512"},
+        [("Joint", "Cat")],
+    ),
     "nsf": Study(
         "nsf",
         "--recipe cpu --epochs 1 --set depth=4 width=128 lstm_width=256 batch_size=4",

@@ -1,4 +1,4 @@
-"""Trains the bundled model, in stages of about two hours on 2 cores. Stage N ends as OUT/stage-N.tgcm.
+"""Trains the bundled model, in stages of up to about two hours on 2 cores. Stage N ends as OUT/stage-N.tgcm.
 
 Each stage starts from the stored file of the one before, so it can run on another day or machine. Run the command
 again to go on after a stop.
@@ -9,6 +9,7 @@ import json
 import sys
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,7 +21,16 @@ from tgcm_tf.files import write_text
 
 Paragraphs = list[list[str]]
 
-# The passes that a stage makes over each corpus. Stories, news and Wikipedia are two thirds of the tokens.
+
+class Stage(NamedTuple):
+    """One rise and fall of the rates, to these peaks, over `size` times the `PASSES`."""
+
+    size: float
+    learning_rate: float
+    backbone_rate: float
+
+
+# The passes that a stage of size 1 makes over each corpus. Stories, news and Wikipedia are two thirds of the tokens.
 PASSES = {
     "roc": 1.4,
     "sind": 1,
@@ -32,12 +42,8 @@ PASSES = {
     "arxiv": 0.08,
     "nsf": 0.06,
 }
-STAGES = {
-    1: {"learning_rate": 5e-4, "backbone_rate": 1.5e-4, "warmup": 0.03},
-    2: {"learning_rate": 3e-4, "backbone_rate": 1e-4, "warmup": 0.03},
-    3: {"learning_rate": 2e-4, "backbone_rate": 7e-5, "warmup": 0.03},
-}
-BATCH_SIZE = 16
+STAGES = {1: Stage(1.0, 5e-4, 1.5e-4)}
+SETTINGS = {"batch_size": 24, "warmup": 0.03}
 # What the stored model's own `fit` uses: gentle enough to keep what it knows.
 FINE_TUNING = {"learning_rate": 1e-4, "backbone_rate": 4e-5, "warmup": 0.08}
 VALIDATION = 300  # paragraphs of each corpus
@@ -50,15 +56,15 @@ def read(data: Path, corpus: str, split: str) -> Paragraphs:
 def training_mix(data: Path, stage: int) -> Paragraphs:
     """A stage's paragraphs. It goes on in each corpus where the stage before it stopped."""
     held_out = Survey(p for corpus in PASSES for split in ("valid", "test") for p in read(data, corpus, split))
-    mix = []
+    done, mix = sum(STAGES[earlier].size for earlier in range(1, stage)), []
     for corpus, passes in PASSES.items():
         paragraphs = read(data, corpus, "train")
         clean = np.flatnonzero(~np.logical_or(*Survey(paragraphs).shared(held_out)))
-        count = round(passes * len(clean))
-        drawn = np.random.default_rng(0).permutation(clean).take(range((stage - 1) * count, stage * count), mode="wrap")
+        start, stop = (round(size * passes * len(clean)) for size in (done, done + STAGES[stage].size))
+        drawn = np.random.default_rng(0).permutation(clean).take(range(start, stop), mode="wrap")
         mix += [paragraphs[index] for index in drawn]
         dropped = len(paragraphs) - len(clean)
-        print(f"{corpus}: {count:,} paragraphs, without {dropped:,} that share held-out text", file=sys.stderr)
+        print(f"{corpus}: {len(drawn):,} paragraphs, without {dropped:,} that share held-out text", file=sys.stderr)
     return mix
 
 
@@ -67,13 +73,14 @@ def validation_mix(data: Path) -> Paragraphs:
     return [p for paragraphs in each for p in paragraphs[:: max(1, len(paragraphs) // VALIDATION)][:VALIDATION]]
 
 
-def train_stage(data: Path, stage: int, start: Path | None, stored: Path) -> None:
+def train_stage(data: Path, stage: int, start: Path | None, stored: Path, precision: str) -> None:
     folder, valid = stored.with_suffix(""), validation_mix(data)
     flags: list[object] = ["--from", start] if start else ["joint"]
     for name, paragraphs in (("train", training_mix(data, stage)), ("valid", valid)):
         write_text(file := folder / f"{name}.jsonl", "".join(json.dumps(p) + "\n" for p in paragraphs))
         flags += [f"--{name}", file]
-    flags += ["--set", f"batch_size={BATCH_SIZE}", *(f"{name}={value}" for name, value in STAGES[stage].items())]
+    rates = {"learning_rate": STAGES[stage].learning_rate, "backbone_rate": STAGES[stage].backbone_rate}
+    flags += ["--set", *(f"{name}={value}" for name, value in (SETTINGS | rates | {"precision": precision}).items())]
     tgcm("train", *flags, "--epochs", 1, "--seed", stage, "--out", folder / "run", "--resume")
 
     import_tensorflow_quietly()
@@ -89,13 +96,14 @@ def main() -> None:
     parser.add_argument("--data", type=Path, required=True, help="holds CORPUS/{train,valid,test}.jsonl.gz")
     parser.add_argument("--out", type=Path, default=Path("runs/bundled"), help="default: %(default)s")
     parser.add_argument("--stages", type=int, nargs="+", choices=STAGES, default=list(STAGES), help="default: all")
+    parser.add_argument("--precision", default="float32", help="for training, such as mixed_bfloat16")
     args = parser.parse_args()
     for stage in sorted(args.stages):
         start, stored = (args.out / f"stage-{number}.tgcm" for number in (stage - 1, stage))
         if not stored.exists():
             if stage > 1 and not start.exists():
                 raise tgcm_tf.InputError(f"Stage {stage} starts from {start}. Train that first, or copy it there.")
-            train_stage(args.data, stage, start if stage > 1 else None, stored)
+            train_stage(args.data, stage, start if stage > 1 else None, stored, args.precision)
         print(stored)
 
 
