@@ -102,14 +102,14 @@ def test_the_backbone_reads_no_padding_and_attention_little(pair, monkeypatch):
     assert [tensor.numpy().tolist() for tensor in seen[0]] == [[5, 6, 7, 8, 9, 4], [3, 1, 2]]
 
     lengths = np.int32([len(sentence.split()) + 2 for article in articles()[:8] for sentence in article])
-    packing = plan_packing(lengths, np.zeros(lengths.sum(), "int32"))
+    packing = plan_packing(lengths, np.zeros(lengths.sum(), "int32"), heads=2)
     assert 0 < np.mean(packing.parts < 0) < 0.15
 
 
 def test_long_sequences_take_turns_in_attention(pair, monkeypatch):
-    packing = plan_packing(np.int32([3000, 9, 3001, 200, 201, 202, 9]), np.zeros(6622, "int32"))
+    packing = plan_packing(np.int32([3000, 9, 3001, 200, 201, 202, 9]), np.zeros(6622, "int32"), heads=2)
     assert packing.rows.numpy().tolist() == [2, 2, 1, 1, 1]
-    assert packing.columns.numpy().tolist() == [9, 201, 202, 3000, 3001]
+    assert packing.columns.numpy().tolist() == [9, 208, 208, 3008, 3008]
     _, bert = pair
     together = bert(IDS, LENGTHS)
     monkeypatch.setattr("tgcm_tf.layers.packing._GROUP_SCORES", 1)

@@ -7,7 +7,8 @@ import tensorflow as tf
 
 from tgcm_tf.errors import InputError
 from tgcm_tf.layers.feed_forward import FeedForward
-from tgcm_tf.layers.packing import Packing, attend_packed, plan_packing, take_rows
+from tgcm_tf.layers.packed_attention import attend_packed
+from tgcm_tf.layers.packing import Packing, plan_packing, take_rows
 
 _EPSILON = 1e-12
 
@@ -15,9 +16,8 @@ _EPSILON = 1e-12
 class _Block(keras.layers.Layer):
     """Self-attention and a feed-forward layer, each added and normed."""
 
-    def __init__(self, width: int, heads: int, hidden: int, dropout: float, **kwargs: Any) -> None:
+    def __init__(self, width: int, hidden: int, dropout: float, **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        self.heads = heads
         self.to_query_key_value = keras.layers.Dense(3 * width, name="query_key_value")
         self.to_output = keras.layers.Dense(width, name="output")
         self.attention_norm = keras.layers.LayerNormalization(epsilon=_EPSILON, name="attention_norm")
@@ -30,11 +30,11 @@ class _Block(keras.layers.Layer):
             layer.build(x_shape)
         self.output_norm.build(x_shape)
 
-    def call(self, x: tf.Tensor, packing: Packing, bias: tf.Tensor | None = None, training: bool = False) -> tf.Tensor:
+    def call(self, x: tf.Tensor, packing: Packing, bias: tf.Tensor, training: bool = False) -> tf.Tensor:
         def dropout(values: tf.Tensor) -> tf.Tensor:
             return self.dropout(values, training=training)
 
-        attended = attend_packed(self.to_query_key_value(x), packing, self.heads, bias, dropout)
+        attended = attend_packed(self.to_query_key_value(x), packing, bias, dropout)
         x = self.attention_norm(x + dropout(self.to_output(attended)))
         return self.output_norm(x + dropout(self.feed_forward(x)))
 
@@ -81,7 +81,7 @@ class Bert(keras.layers.Layer):
         self.hidden, self.max_positions, self.tune_pieces = hidden, max_positions, tune_pieces
         self.norm = keras.layers.LayerNormalization(epsilon=_EPSILON, name="embedding_norm")
         self.dropout = keras.layers.Dropout(dropout)
-        self.blocks = [_Block(width, heads, hidden, dropout, name=f"block_{i}") for i in range(depth)]
+        self.blocks = [_Block(width, hidden, dropout, name=f"block_{i}") for i in range(depth)]
         for layer in (self.norm, *self.blocks):  # Keras passes `trainable=False` in a config to no sub-layer
             layer.trainable = self.trainable
 
@@ -108,11 +108,12 @@ class Bert(keras.layers.Layer):
         if bias is not None and parts is None:
             raise InputError("bias applies between the parts of a sequence, so it needs parts.")
         positions = tf.ragged.range(lengths).values if positions is None else positions
-        packing = plan_packing(lengths, tf.zeros_like(token_ids) if parts is None else parts)
+        bias = tf.zeros([self.depth, self.heads]) if bias is None else bias
+        packing = plan_packing(lengths, tf.zeros_like(token_ids) if parts is None else parts, self.heads)
         x = take_rows(self.pieces, token_ids) + take_rows(self.positions, positions) + self.segment
         x = self.dropout(self.norm(x if marks is None else x + marks), training=training)
         for index, block in enumerate(self.blocks):
-            x = block(x, packing, None if bias is None else bias[index], training=training)
+            x = block(x, packing, tf.ensure_shape(bias[index], [self.heads]), training=training)
         return x
 
     def compute_output_shape(self, token_ids_shape: Any) -> Any:
