@@ -5,7 +5,6 @@ PyTorch comes with the extra `benchmark`. Run it on an idle machine.
 
 import argparse
 import multiprocessing
-import statistics
 import sys
 import tempfile
 from collections.abc import Callable
@@ -13,6 +12,8 @@ from concurrent.futures import ProcessPoolExecutor
 from importlib.util import find_spec
 from itertools import chain, combinations, cycle, islice
 from typing import Any
+
+import numpy as np
 
 import tgcm_tf
 import timings
@@ -22,7 +23,7 @@ from tgcm_tf.corpus.paragraphs import as_text
 from tgcm_tf.errors import MissingExtraError
 
 BERT_BASE = {"depth": 12, "heads": 12, "width": 768, "hidden": 3072}
-PAIRWISE_SAMPLE = 10  # every tenth paragraph
+PAIRWISE_SAMPLE = 30  # every thirtieth pair is timed
 LENGTHS = (5, 10, 40, 100)
 
 
@@ -46,30 +47,32 @@ def operations(sizes: dict[str, int], lengths: list[int]) -> float:
 def print_speed(args: argparse.Namespace, export: str, texts: list[str]) -> None:
     tokens, sizes, joint, searching = apart(timings.prepare, args.model, export, texts)
     read = [sequence(p) for p in tokens] if joint else [sequence([ids]) for p in tokens for ids in p]
-    sample = tokens[::PAIRWISE_SAMPLE]
-    pairs = [sequence([first, second[1:]]) for p in sample for first, second in combinations(p, 2)]
-    # In turns, so that a slow spell of the machine falls on both.
-    rounds = [
-        (
-            apart(timings.throughput, export, texts),
-            apart(timings.torch_encoder, sizes, read),
-            apart(timings.matrix_rate),
-        )
-        for _ in range(args.rounds)
-    ]
-    ours, torch, rate = map(statistics.median, zip(*rounds, strict=True))
-    spent = {
-        "The export, from strings to orders": ours,
+    every_pair = [sequence([first, second[1:]]) for p in tokens for first, second in combinations(p, 2)]
+    pairs = every_pair[::PAIRWISE_SAMPLE]
+    scale = len(every_pair) / len(pairs)
+    ways = {"One caller": 1, "A caller for each core": timings.CORES}
+
+    def one_round() -> list[float]:
+        """In turns, so that a slow spell of the machine falls on all."""
+        ours = [apart(timings.throughput, export, texts, callers) for callers in ways.values()]
+        rate = apart(timings.matrix_rate)
+        return [rate, *ours, *(apart(timings.torch_encoder, sizes, read, callers) for callers in ways.values())]
+
+    rate, *times = np.median([one_round() for _ in range(args.rounds)], axis=0)
+    ours, torch = np.reshape(times, (2, len(ways)))
+    limit = operations(sizes, [len(ids) for ids, _ in read]) / rate
+    pairwise = [apart(timings.torch_encoder, sizes | BERT_BASE, pairs, callers) for callers in ways.values()]
+    others = {
         "PyTorch, the same encoder alone": torch,
-        f"The limit at {rate / 1e9:.0f} GFLOP/s": operations(sizes, [len(ids) for ids, _ in read]) / rate,
-        "PyTorch, BERT-base on every pair": apart(timings.torch_encoder, sizes | BERT_BASE, pairs)
-        * len(texts)
-        / len(sample),
+        f"The limit at {rate / 1e9:.0f} GFLOP/s": np.full(len(ways), limit),
+        "PyTorch, BERT-base on every pair": np.multiply(pairwise, scale),
     }
-    print("| | Paragraphs a second | The export's speed over it |\n|---|---|---|")
-    for title, time in spent.items():
-        print(f"| {title} | {len(texts) / time:.3g} | {time / ours:.2f} |")
-    print(f"\nSearch takes {searching / ours:.1%} of the export's time.\n")
+    print(f"| Paragraphs a second | {' | '.join(f'{way} | The export over it' for way in ways)} |")
+    print("|---" * (1 + 2 * len(ways)) + "|")
+    for title, spent in {"The export, from strings to orders": ours, **others}.items():
+        cells = (f"{len(texts) / time:.3g} | {time / own:.2f}" for time, own in zip(spent, ours, strict=True))
+        print(f"| {title} | {' | '.join(cells)} |")
+    print(f"\nSearch takes {searching / ours[0]:.1%} of one caller's time.\n")
 
 
 def print_latency(export: str, paragraphs: list[list[str]]) -> None:

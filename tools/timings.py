@@ -1,14 +1,18 @@
 """The measurements of tools/benchmark.py. Each runs in a process of its own, and imports only what it times."""
 
+import os
 import resource
 import statistics
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 Tokens = list[list[list[int]]]  # by paragraph and sentence
 
+CORES = len(os.sched_getaffinity(0))
 REQUEST_ROWS = 32
+_WARM_UP = 6  # every sixth paragraph
 _MATRIX = 2048
 _TORCH_BATCH_TOKENS = (512, 1024, 2048, 4096)
 
@@ -21,6 +25,11 @@ def seconds(work: Callable[[], object], repeats: int = 1) -> float:
         work()
         times.append(time.perf_counter() - start)
     return statistics.median(times)
+
+
+def _on_threads(work: Callable[[Any], object], items: Iterable[Any], callers: int) -> None:
+    with ThreadPoolExecutor(callers) as threads:
+        list(threads.map(work, items))
 
 
 def _tensorflow() -> Any:
@@ -70,11 +79,12 @@ def _ordering(export: str) -> Callable[[list[str]], object]:
     return order
 
 
-def throughput(export: str, texts: list[str]) -> float:
-    """The seconds from strings to orders, in requests that come in the file's order."""
+def throughput(export: str, texts: list[str], callers: int) -> float:
+    """The seconds from strings to orders, in requests that come in the file's order. Callers share out the cores."""
+    _tensorflow().config.threading.set_intra_op_parallelism_threads(CORES // callers)
     order = _ordering(export)
-    order(texts[:REQUEST_ROWS])
-    return seconds(lambda: [order(rows) for rows in _requests(texts)])
+    _on_threads(order, _requests(texts[::_WARM_UP]), callers)
+    return seconds(lambda: _on_threads(order, _requests(texts), callers))
 
 
 def latency(export: str, text: str) -> tuple[float, float]:
@@ -91,25 +101,28 @@ def matrix_rate() -> float:
     return 2 * _MATRIX**3 / min(seconds(lambda: tf.matmul(matrix, matrix)) for _ in range(20))
 
 
-def torch_encoder(sizes: dict[str, int], sequences: Sequence[tuple[list[int], list[int]]]) -> float:
+def torch_encoder(sizes: dict[str, int], sequences: Sequence[Sequence[list[int]]], callers: int) -> float:
     """The seconds that Hugging Face's BERT takes for `(ids, positions)`, sorted by length, at its best batch size."""
     import torch
     from transformers import BertConfig, BertModel
 
+    torch.set_num_threads(CORES // callers)
     shape = sizes["vocabulary_size"], sizes["width"], sizes["depth"], sizes["heads"], sizes["hidden"]
     names = "vocab_size", "hidden_size", "num_hidden_layers", "num_attention_heads", "intermediate_size"
     bert = BertModel(BertConfig(**dict(zip(names, shape, strict=True))), add_pooling_layer=False).eval()
     ordered = sorted(sequences, key=lambda sequence: -len(sequence[0]))
 
-    def encode(sequences: Sequence[tuple[list[int], list[int]]], batch_tokens: int) -> None:
-        start = 0
-        while start < len(sequences):
-            batch = sequences[start : (start := start + max(1, batch_tokens // len(sequences[start][0])))]
-            columns = ([torch.tensor(values) for values in column] for column in zip(*batch, strict=True))
-            ids, positions = (torch.nn.utils.rnn.pad_sequence(column, batch_first=True) for column in columns)
+    def encode(batch: Sequence[Sequence[list[int]]]) -> None:
+        columns = ([torch.tensor(values) for values in column] for column in zip(*batch, strict=True))
+        ids, positions = (torch.nn.utils.rnn.pad_sequence(column, batch_first=True) for column in columns)
+        with torch.inference_mode():
             bert(input_ids=ids, position_ids=positions, attention_mask=ids > 0, token_type_ids=torch.zeros_like(ids))
 
-    with torch.inference_mode():
-        encode(ordered[::20], _TORCH_BATCH_TOKENS[0])
-        best = min(_TORCH_BATCH_TOKENS, key=lambda size: seconds(lambda: encode(ordered[::6], size)))
-        return seconds(lambda: encode(ordered, best))
+    def timed(sequences: Sequence[Sequence[list[int]]], batch_tokens: int) -> float:
+        batches, start = [], 0
+        while start < len(sequences):
+            batches.append(sequences[start : (start := start + max(1, batch_tokens // len(sequences[start][0])))])
+        return seconds(lambda: _on_threads(encode, batches, callers))
+
+    timed(ordered[::20], _TORCH_BATCH_TOKENS[0])
+    return timed(ordered, min(_TORCH_BATCH_TOKENS, key=lambda size: timed(ordered[::_WARM_UP], size)))
