@@ -8,6 +8,7 @@ import pytest
 from forms import PACKINGS, PARAGRAPHS, RECORDS, TEXTS
 from tgcm_tf import InputError, TgcmWarning, read_paragraphs
 from tgcm_tf.corpus import read_records, read_running_text
+from tgcm_tf.corpus.lines import read_pieces
 
 
 @pytest.mark.parametrize("packing", PACKINGS)
@@ -115,3 +116,11 @@ def test_wrong_arguments_are_refused(read):
 
 def test_running_text_has_no_sentence_limit(save):
     assert len(list(read_running_text(save("Word.\n" * 500)))) == 500
+
+
+def test_a_reader_that_is_abandoned_after_its_file_ends_quietly(save, monkeypatch):
+    with save("One.\nTwo.\n").open() as file:
+        monkeypatch.setattr("sys.stdin", file)
+        pieces = read_pieces("-")
+        assert next(pieces).text == "One."
+    pieces.close()

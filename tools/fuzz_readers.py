@@ -45,6 +45,8 @@ def main() -> int:
     chance, folder, end = random.Random(args.seed), Path(tempfile.mkdtemp()), time.monotonic() + args.seconds
     print(f"The input of a crash stays in {folder}.")
     read = refused = 0
+    ignored: list[object] = []  # errors in clean-up, which Python only prints
+    sys.unraisablehook = lambda error: ignored.append(error.exc_value)
     while (started := time.monotonic()) < end:
         path = folder / chance.choice(["input", "input", "input.csv", "input.json"])
         path.write_bytes(damage(chance.choice(samples), samples, chance))
@@ -53,6 +55,9 @@ def main() -> int:
             read += any(list(read_records(path, format, skip_invalid=skip)))
         except InputError:
             refused += 1
+        if ignored:
+            print(f"Cleaning up after a recent file raised {ignored[0]!r}.")
+            return 1
         if time.monotonic() - started > SLOW_SECONDS:
             print(f"{path} took over {SLOW_SECONDS} s, with format {format}.")
             return 1

@@ -95,7 +95,8 @@ def read_pieces(path: StrPath) -> Iterator[Line]:
             if raw.peek(2)[:2] == GZIP_MAGIC:
                 raw = stack.enter_context(gzip.open(raw))
             text = io.TextIOWrapper(raw, _encoding(raw.peek(64)[:64], name), errors="surrogateescape")
-            stack.callback(text.detach)  # or collecting it would close standard input
+            # Or collecting it would close standard input. If this reader is abandoned, the file may be collected first.
+            stack.callback(lambda: text.closed or text.detach())
             yield from _numbered(iter(lambda: text.readline(LONGEST_LINE), ""), name)
     except (OSError, EOFError, UnicodeError, zlib.error) as error:
         raise UnreadableFile(f"{name}: cannot be read: {getattr(error, 'strerror', None) or error}.") from error
