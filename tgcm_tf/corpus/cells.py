@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from tgcm_tf.corpus.columns import find_header
 from tgcm_tf.corpus.lines import LONGEST_LINE, Line, UnreadableFile
-from tgcm_tf.corpus.paragraphs import too_large
+from tgcm_tf.corpus.paragraphs import MAX_SENTENCES, too_large
 from tgcm_tf.corpus.sentences import is_finished
 from tgcm_tf.errors import InputError
 
@@ -45,7 +45,8 @@ def choose_delimiter(sample: Sequence[Line]) -> str:
 
 def _is_cut_prose(row: Row, delimiter: str) -> bool:
     """Whether a comma or a semicolon inside a sentence has made these cells."""
-    cuts = (f"{before[-8:]}{delimiter} {after[:8]}" for before, after in pairwise(row.cells) if not is_finished(before))
+    pairs = pairwise(row.cells[:MAX_SENTENCES])  # each costs a search of the line
+    cuts = (f"{before[-8:]}{delimiter} {after[:8]}" for before, after in pairs if not is_finished(before))
     return delimiter != "\t" and any(cut in row.line.raw for cut in cuts)
 
 

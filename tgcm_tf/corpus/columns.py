@@ -79,16 +79,17 @@ def find_header(rows: Sequence[Sequence[str]]) -> tuple[int, Columns] | None:
 def by_content(rows: Sequence[Sequence[str]], where: str) -> Columns:
     """For a table with no header that we know: columns of words are text, and the first other is the id."""
     columns = [[row[i] for row in rows if i < len(row) and row[i]] for i in range(max(map(len, rows)))]
-    punctuated = [i for i, cells in enumerate(columns) if 2 * sum(map(is_finished, cells)) > len(cells)]
-    wordy = [i for i, cells in enumerate(columns) if i in punctuated or any(len(cell.split()) > 1 for cell in cells)]
+    punctuated = {i for i, cells in enumerate(columns) if 2 * sum(map(is_finished, cells)) > len(cells)}
+    wordy = punctuated | {i for i, cells in enumerate(columns) if any(len(cell.split()) > 1 for cell in cells)}
     others = [i for i, cells in enumerate(columns) if cells and i not in wordy]
-    if not wordy or (punctuated and punctuated[0] != wordy[0]) or any(i > wordy[0] for i in others) or len(others) > 1:
+    first = min(wordy, default=0)
+    if not wordy or (punctuated and first not in punctuated) or any(i > first for i in others) or len(others) > 1:
         names = "text, or sentence1, sentence2 and so on, or sentence and paragraph_id"
         raise InputError(f"{where}: cannot tell which columns hold the sentences. Add a header with {names}.")
     id_column = others[0] if others else None
     if len(wordy) == 1:
-        return Columns(text=wordy[0], id=id_column)
-    return Columns(range(wordy[0], len(columns)), id=id_column)
+        return Columns(text=first, id=id_column)
+    return Columns(range(first, len(columns)), id=id_column)
 
 
 def _is_sentence(cell: str) -> bool:
