@@ -52,12 +52,19 @@ def start_workers(stack, folder, arguments):
     return workers
 
 
-def test_two_workers_resume_after_a_kill_and_end_with_the_weights_of_one_process(tmp_path, write_jsonl):
-    network, backbone = "joint", toy.backbone_folder()
+WORKER_SETTINGS = {"joint": {"pair_width": 8}, "conditional-add": {"lstm_width": 12}, "tgcm": {"topics": 4}}
+
+
+@pytest.mark.parametrize(
+    "network", ["joint", *(pytest.param(name, marks=pytest.mark.slow) for name in ("conditional-add", "tgcm"))]
+)
+def test_two_workers_resume_after_a_kill_and_end_with_the_weights_of_one_process(network, tmp_path, write_jsonl):
+    backbone = None if network == "tgcm" else toy.backbone_folder()
     train, folder = write_jsonl(tmp_path / "train.jsonl", toy.corpus(45)), runs.RunFolder(tmp_path / "run")
-    changes = {**toy.SIZES, "depth": 1, "pair_width": 8, "dropout": 0, "epochs": 2, "batch_size": 5}
+    changes = {**toy.SIZES, **toy.without_dropout(network), **WORKER_SETTINGS[network]}
+    changes |= {"depth": 1, "epochs": 2, "batch_size": 5}
     arguments = ["train", network, "--train", train, "--out", folder.path, "--resume", "--strategy", "multi-worker"]
-    arguments += ["--backbone", backbone, "--set", "checkpoint_seconds=0"]
+    arguments += [*(["--backbone", backbone] if backbone else []), "--set", "checkpoint_seconds=0"]
     arguments += [f"{name}={value}" for name, value in changes.items()]
 
     def logs():
