@@ -15,6 +15,7 @@ import toy
 from tgcm_tf import InputError, ModelError, TgcmWarning, layers
 from tgcm_tf.corpus.paragraphs import as_line
 from tgcm_tf.layers.packing import plan_packing
+from tgcm_tf.layers.shapes import round_coarsely
 from tgcm_tf.models import load_backbone
 from tgcm_tf.text import WordPiecePreprocessor
 
@@ -106,10 +107,17 @@ def test_the_backbone_reads_no_padding_and_attention_little(pair, monkeypatch):
     assert 0 < np.mean(packing.parts < 0) < 0.15
 
 
+def test_shapes_are_few_and_cost_little_padding():
+    numbers = np.arange(1, 2**14, dtype="int32")
+    rounded = round_coarsely(numbers, 16).numpy()
+    assert np.all((numbers <= rounded) & (rounded < numbers * (1 + 1 / 16)))
+    assert len(set(rounded[numbers > 2**13])) == 16
+
+
 def test_long_sequences_take_turns_in_attention(pair, monkeypatch):
     packing = plan_packing(np.int32([3000, 9, 3001, 200, 201, 202, 9]), np.zeros(6622, "int32"), heads=2)
     assert packing.rows.numpy().tolist() == [2, 2, 1, 1, 1]
-    assert packing.columns.numpy().tolist() == [9, 208, 208, 3008, 3008]
+    assert packing.columns.numpy().tolist() == [9, 208, 208, 3072, 3072]
     _, bert = pair
     together = bert(IDS, LENGTHS)
     monkeypatch.setattr("tgcm_tf.layers.packing._GROUP_SCORES", 1)

@@ -28,6 +28,7 @@ CASES = [
     (lambda: layers.AdditiveGate(), [normal(2, 3, 5, 4), normal(2, 5, 4)]),
     (lambda: layers.Concatenation(), [normal(2, 3, 5, 4), normal(2, 5, 4)]),
     (lambda: layers.JointEncoder(layers.Bert(5, 1, 2, 4, 6, 8), 3, 2, 0.1), [IDS, IDS > 0]),
+    (lambda: layers.Overlap(), [normal(1, 2, 3, 4), np.ones((1, 2, 3, 2), "float32")]),
     (lambda: layers.PairRelations(3), [normal(2, 5, 4), normal(2, 5, 5, 2)]),
     (lambda: layers.RelationalPointer(), [normal(1, 2, 4), normal(1, 2, 2, 3), normal(1, 2, 2), *TWO_STEPS]),
 ]

@@ -19,19 +19,22 @@ def main() -> None:
     import tensorflow as tf
 
     from tgcm_tf.layers.packing import plan_packing
+    from tgcm_tf.layers.shapes import pad_rows
     from tgcm_tf.training import training_batches
 
     preprocessor, bert = tgcm_tf.models.load_backbone(args.backbone)
     for path in args.files:
         paragraphs = tgcm_tf.read_paragraphs(path)
         batches = training_batches(paragraphs, preprocessor, args.batch_size, seed=0)
-        tokens = slots = cells = 0
+        tokens = rows = slots = cells = 0
         for inputs, _ in batches.take(math.ceil(len(paragraphs) / args.batch_size)):
             lengths = tf.math.count_nonzero(inputs["token_ids"], axis=-1, dtype=tf.int32)
             packing = plan_packing(lengths[lengths > 0], tf.zeros(tf.reduce_sum(lengths), tf.int32), bert.heads)
             tokens, slots = tokens + len(packing.outward), slots + len(packing.parts)
+            rows += len(pad_rows(packing.outward))
             cells += int(tf.size(inputs["token_ids"]))
-        print(f"{path}: {1 - tokens / slots:.1%} in attention; unpacked, it would be {1 - tokens / cells:.1%}")
+        shares = (1 - tokens / total for total in (rows, slots, cells))
+        print("{}: {:.1%} in dense layers and {:.1%} in attention; unpacked, {:.1%}".format(path, *shares))
 
 
 if __name__ == "__main__":

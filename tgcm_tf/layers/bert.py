@@ -9,6 +9,7 @@ from tgcm_tf.errors import InputError
 from tgcm_tf.layers.feed_forward import FeedForward
 from tgcm_tf.layers.packed_attention import attend_packed
 from tgcm_tf.layers.packing import Packing, plan_packing, take_rows
+from tgcm_tf.layers.shapes import pad_rows
 
 _EPSILON = 1e-12
 
@@ -44,7 +45,7 @@ class Bert(keras.layers.Layer):
     """BERT's encoder over sequences that lie end to end. `tgcm_tf.models.load_backbone` gives a pretrained one.
 
     Call it on `token_ids`, `int32[tokens]`, and the sequences' `lengths`, `int32[sequences]`, none of them 0.
-    It returns `float[tokens, width]`. Only attention pads, among sequences of like length.
+    It returns `float[tokens, width]`. Attention pads only among sequences of like length.
 
     A call also takes `positions`, `int32[tokens]`, which by default count from 0 in each sequence, and
     `bias`, `float[depth, heads]`, which is added to the attention between tokens whose `parts`,
@@ -112,9 +113,10 @@ class Bert(keras.layers.Layer):
         packing = plan_packing(lengths, tf.zeros_like(token_ids) if parts is None else parts, self.heads)
         x = take_rows(self.pieces, token_ids) + take_rows(self.positions, positions) + self.segment
         x = self.dropout(self.norm(x if marks is None else x + marks), training=training)
+        x, packing = pad_rows(x), packing._replace(outward=pad_rows(packing.outward))
         for index, block in enumerate(self.blocks):
             x = block(x, packing, tf.ensure_shape(bias[index], [self.heads]), training=training)
-        return x
+        return x[: tf.size(token_ids)]
 
     def compute_output_shape(self, token_ids_shape: Any) -> Any:
         return (*token_ids_shape, self.width)

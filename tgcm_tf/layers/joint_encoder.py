@@ -10,6 +10,7 @@ from tgcm_tf.layers.bert import Bert
 from tgcm_tf.layers.masking import masked_softmax
 from tgcm_tf.layers.overlap import Overlap, shared_pieces
 from tgcm_tf.layers.packing import take_rows
+from tgcm_tf.layers.shapes import on_padded_rows
 
 # A pretrained BERT has never seen positions repeat, so at first it attends mostly within a sentence.
 _FIRST_BIAS = -2.0
@@ -80,9 +81,11 @@ class JointEncoder(keras.layers.Layer):
         others = tf.cast(tf.gather_nd(tf.reduce_sum(shared, axis=-1), places), tf.int32)
         marks = take_rows(self.marks, tf.minimum(others, _MARKS - 1))
         words = self.backbone(ids, lengths[lengths > 0], position, part, self.bias, marks, training=training)
-        evidence = tf.scatter_nd(places, self.to_evidence(words), [shape[0], shape[1], shape[2], _OVERLAP_WIDTH])
+        evidence, scores = (
+            tf.scatter_nd(places, on_padded_rows(layer, words), [shape[0], shape[1], shape[2], layer.units])
+            for layer in (self.to_evidence, self.to_weights)
+        )
 
-        scores = tf.scatter_nd(places, self.to_weights(words), [shape[0], shape[1], shape[2], self.heads])
         weights = masked_softmax(tf.transpose(scores, [0, 1, 3, 2]), word_mask[:, :, None])
         sentence, size = paragraph * shape[1] + part, self.backbone.width
         shares = take_rows(tf.transpose(weights, [0, 1, 3, 2]), sentence * shape[2] + position)  # [tokens, heads]

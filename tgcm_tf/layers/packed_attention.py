@@ -5,7 +5,8 @@ from typing import Any
 
 import tensorflow as tf
 
-from tgcm_tf.layers.packing import Packing, round_up, take_rows
+from tgcm_tf.layers.packing import Packing, take_rows
+from tgcm_tf.layers.shapes import round_up
 
 # The score of a padding slot. It is low enough to vanish in a softmax, and fits half precision.
 _PADDING_SCORE = -3e4

@@ -5,12 +5,14 @@ from typing import NamedTuple
 
 import tensorflow as tf
 
+from tgcm_tf.layers.shapes import round_coarsely
+
 # Sequences share a group if their lengths fall between the same two powers of this.
 _LENGTH_STEP = 1.25
 # The most scores that a head has in one group, unless a single sequence has more. It bounds attention's memory.
 _GROUP_SCORES = 2**17
-# oneDNN compiles a kernel for each new shape, so a long sequence is padded to a multiple of the step.
-_LONG, _LONG_STEP = 96, 16
+# Groups come in few shapes: up to this many rows, and this many lengths for each doubling.
+_GROUP_ROWS, _COLUMN_SIZES = 8, 8
 
 
 class Packing(NamedTuple):
@@ -65,16 +67,11 @@ def plan_packing(lengths: tf.Tensor, parts: tf.Tensor, heads: int) -> Packing:
 
 def _group(sorted_lengths: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
     """Each sequence's group, and the groups' rows and columns."""
-    lengths = tf.where(sorted_lengths > _LONG, round_up(sorted_lengths, _LONG_STEP), sorted_lengths)
+    lengths = round_coarsely(sorted_lengths, _COLUMN_SIZES)
     size_class = tf.math.ceil(tf.math.log(tf.cast(lengths, tf.float32)) / math.log(_LENGTH_STEP))
-    most_rows = tf.maximum(tf.cast(_GROUP_SCORES / _LENGTH_STEP ** (2 * size_class), tf.int32), 1)
+    most_rows = tf.clip_by_value(tf.cast(_GROUP_SCORES / _LENGTH_STEP ** (2 * size_class), tf.int32), 1, _GROUP_ROWS)
     group, rows = cut_runs(size_class, most_rows)
     return group, rows, tf.gather(lengths, tf.cumsum(rows) - 1)
-
-
-def round_up(numbers: tf.Tensor, step: int) -> tf.Tensor:
-    """To a multiple of `step`."""
-    return (numbers + step - 1) // step * step
 
 
 def cut_runs(classes: tf.Tensor, most: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:

@@ -6,6 +6,7 @@ import keras
 import tensorflow as tf
 
 from tgcm_tf.layers.bert import Bert
+from tgcm_tf.layers.shapes import on_padded_rows
 
 
 @keras.saving.register_keras_serializable("tgcm_tf")
@@ -38,7 +39,7 @@ class WordEncoder(keras.layers.Layer):
         words = self.backbone(tf.gather_nd(token_ids, places), lengths[lengths > 0], training=training)
         if not self.backbone.trainable_weights:
             words = tf.stop_gradient(words)
-        words = self.projection(self.dropout(words, training=training))
+        words = on_padded_rows(self.projection, self.dropout(words, training=training))
         padded = tf.scatter_nd(places, words, tf.concat([tf.shape(word_mask, tf.int64), [self.width]], axis=0))
         return tf.ensure_shape(padded, self.compute_output_shape(token_ids.shape))
 

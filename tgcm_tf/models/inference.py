@@ -94,14 +94,14 @@ def _most_rows(batch_size: int, beam: int) -> int:
 
 
 def _batches(sizes: list[tuple[int, int]], most: int) -> Iterator[list[int]]:
-    """Groups indices by `(sentences, padded characters)`, in batches that shrink as paragraphs grow."""
-    batch: list[int] = []
-    widest = 0
-    for index in sorted(range(len(sizes)), key=sizes.__getitem__):
-        widest = max(widest, sizes[index][1])
-        if batch and (len(batch) == most or (len(batch) + 1) * widest > _BATCH_CHARACTERS):
-            yield batch
-            batch, widest = [], sizes[index][1]
-        batch.append(index)
-    if batch:
+    """Groups indices by `(sentences, padded characters)`. Batches halve as paragraphs grow, so shapes stay few."""
+    waiting = sorted(range(len(sizes)), key=sizes.__getitem__)
+    start = 0
+    while start < len(waiting):
+        rows = most
+        while len(batch := waiting[start : start + rows]) > 1:
+            if len(batch) * max(sizes[index][1] for index in batch) <= _BATCH_CHARACTERS:
+                break
+            rows //= 2
         yield batch
+        start += len(batch)
