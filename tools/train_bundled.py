@@ -42,7 +42,7 @@ PASSES = {
     "arxiv": 0.08,
     "nsf": 0.06,
 }
-STAGES = {1: Stage(1.0, 5e-4, 1.5e-4)}
+STAGES = {1: Stage(0.5, 5e-4, 1.5e-4)}
 SETTINGS = {"batch_size": 24, "warmup": 0.03}
 # What the stored model's own `fit` uses: gentle enough to keep what it knows.
 FINE_TUNING = {"learning_rate": 1e-4, "backbone_rate": 4e-5, "warmup": 0.08}
