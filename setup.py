@@ -7,6 +7,7 @@ from setuptools import find_packages, setup
 
 ROOT = Path(__file__).parent
 PLOTS = ["matplotlib>=3.8"]
+CHECKS = ["hypothesis", "ipykernel", "mypy", "nbclient", "pytest", "pytest-xdist", "ruff", "tokenizers>=1", "trustme"]
 
 setup(
     name="tgcm-tf",
@@ -36,9 +37,10 @@ setup(
         "scipy>=1.13",
     ],
     extras_require={
-        "benchmark": ["torch", "transformers"],
+        "benchmark": ["torch>=2.4", "transformers>=4.41"],
         "plots": PLOTS,
-        "dev": [*PLOTS, "hypothesis", "mypy", "pytest", "pytest-xdist", "ruff", "tokenizers>=1", "trustme"],
+        "notebooks": [*PLOTS, "jupyterlab>=4"],
+        "dev": [*PLOTS, *CHECKS],
     },
     entry_points={"console_scripts": ["tgcm = tgcm_tf.cli:main"]},
 )

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import quick
+import tgcm_tf
 import toy
-from tgcm_tf import read_paragraphs
 
 # Handing a toy's work to another thread costs more than doing it, and the other test worker has that core.
 os.environ.update(TF_NUM_INTRAOP_THREADS="1", OMP_NUM_THREADS="1")
@@ -24,9 +24,19 @@ def pytest_collection_finish():
         quick.prepare()
 
 
-@pytest.fixture(scope="session", params=toy.NETWORKS)
+@pytest.fixture(scope="session")
+def bundled():
+    return tgcm_tf.load()
+
+
+@pytest.fixture(scope="session", params=["bundled" if name == "joint" else name for name in toy.NETWORKS])
 def model(request):
-    """Each network, untrained, at a temperature that shows where it is forgotten. Tests must leave it as it is."""
+    """Each network, which tests must leave as it is. The joint pointer is the bundled one.
+
+    The others are untrained toys, at a temperature that shows where it is forgotten.
+    """
+    if request.param == "bundled":
+        return request.getfixturevalue("bundled")
     model = toy.NETWORKS[request.param](toy.corpus(60))
     model.temperature.assign(0.7)
     return model
@@ -51,7 +61,7 @@ def save(tmp_path):
 
 @pytest.fixture
 def read(save):
-    return lambda content, name="input.txt", **options: read_paragraphs(save(content, name), **options)
+    return lambda content, name="input.txt", **options: tgcm_tf.read_paragraphs(save(content, name), **options)
 
 
 @pytest.fixture(scope="session")

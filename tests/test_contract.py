@@ -4,11 +4,11 @@ import itertools
 import json
 from functools import cache
 
+import hypothesis
 import keras
 import numpy as np
 import pytest
 import tensorflow as tf
-from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
@@ -24,6 +24,11 @@ SENTENCES = st.lists(WORDS, min_size=1, max_size=12).map(" ".join)
 PARAGRAPHS = st.lists(SENTENCES, min_size=1, max_size=7)
 ANY_TEXT = st.text(st.characters(codec="utf-8"), min_size=1, max_size=12).filter(str.strip)
 SPECS = [tf.TensorSpec([None], tf.string), tf.TensorSpec([None, None], tf.int32)]
+
+
+def given(*strategies):
+    """With fewer examples than elsewhere, since every network runs them all."""
+    return lambda test: hypothesis.settings(max_examples=16)(hypothesis.given(*strategies)(test))
 
 
 @cache

@@ -83,7 +83,9 @@ def test_a_fresh_process_runs_every_signature_as_a_server_would(model, tmp_path)
     assert not [device for device in report["devices"] if "GPU" in device]
 
     stored = tf.train.list_variables(str(path / "variables" / "variables"))
-    assert sum(np.prod(shape) for name, shape in stored if "VARIABLE_VALUE" in name) == model.count_params()
+    only_for_training = sum(layer.count_params() for layer in model.layers if layer.name == "neighbour_loss")
+    count = sum(np.prod(shape) for name, shape in stored if "VARIABLE_VALUE" in name)
+    assert count == model.count_params() - only_for_training
     assert [entry.name for entry in path.parent.iterdir()] == ["1"]
     with pytest.raises(InputError, match="exists already"):
         model.export(path)

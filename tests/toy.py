@@ -22,11 +22,11 @@ PIECES = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "the", ".", "##s"]
 PIECES += [word.lower() for words in (STEPS, *THEMES) for word in words]
 
 
-def keras_hub_bert(layers=1):
+def keras_hub_bert(layers=1, positions=40):
     """Untrained, with no weight left at 0 or 1, where a wrong formula could hide."""
     import keras_hub  # here and below, so that the readers' tests do not wait for TensorFlow
 
-    backbone = keras_hub.models.BertBackbone(len(PIECES), layers, 2, 16, 24, max_sequence_length=40)
+    backbone = keras_hub.models.BertBackbone(len(PIECES), layers, 2, 16, 24, max_sequence_length=positions)
     random = np.random.default_rng(0)
     backbone.set_weights([weight + random.normal(0, 0.2, weight.shape) for weight in backbone.get_weights()])
     return backbone
@@ -41,13 +41,13 @@ def save_preset(backbone, folder):
 
 
 @cache
-def backbone_folder():
+def backbone_folder(positions=40):
     import keras
 
     folder = tempfile.mkdtemp(prefix="toy-bert-")
     atexit.register(shutil.rmtree, folder)
     keras.utils.set_random_seed(0)
-    return save_preset(keras_hub_bert(), folder)
+    return save_preset(keras_hub_bert(positions=positions), folder)
 
 
 def conditional(fusion, data=None, **changes):

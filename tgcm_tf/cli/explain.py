@@ -7,6 +7,7 @@ from pathlib import Path
 from tgcm_tf.cli import options
 from tgcm_tf.errors import InputError
 from tgcm_tf.files import write_text
+from tgcm_tf.presets import locate
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    if args.out.resolve() in (Path(args.file).resolve(), Path(args.model).resolve()):
+    if args.out.resolve() in (Path(args.file).resolve(), locate(args.model).resolve()):
         raise InputError(f"{args.out}: --out would overwrite the input or the model. Choose another file.")
     if args.out.is_dir():
         raise InputError(f"{args.out} is a folder. Give --out the name of a file, such as page.html.")

@@ -2,13 +2,13 @@
 
 import argparse
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tgcm_tf.cli.console import import_tensorflow_quietly
 from tgcm_tf.corpus import FORMATS, SPLITS, Record, read_records
 from tgcm_tf.corpus.lines import STANDARD_INPUT
 from tgcm_tf.errors import ModelError
+from tgcm_tf.presets import BUNDLED, locate
 from tgcm_tf.results import DEFAULT_BEAM
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ def whole_number(least: int) -> Callable[[str], int]:
 
 
 def add_model(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--model", metavar="M", required=True, help="a run folder or a model file")
+    parser.add_argument("--model", metavar="M", default=BUNDLED, help="a run folder or a model file (default: bundled)")
 
 
 def add_reading(parser: argparse.ArgumentParser) -> None:
@@ -61,7 +61,7 @@ def read(
 
 def load_model(args: argparse.Namespace) -> "OrderingModel":
     """Opens `--model`. A wrong path is refused before the wait for TensorFlow."""
-    if not Path(args.model).exists():
+    if not locate(args.model).exists():
         raise ModelError(f"{args.model}: no such run folder or model file.")
     import_tensorflow_quietly()
     from tgcm_tf.models import load

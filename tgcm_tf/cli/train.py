@@ -40,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--backbone", metavar="B", help="a BERT: a KerasHub preset, hf://OWNER/MODEL or a folder")
     add("--vectors", metavar="FILE", help="GloVe or word2vec vectors (default: trained on the text)")
     add("--extra-text", metavar="FILE", nargs="+", action="extend", help="more text to train word vectors on")
-    add("--from", metavar="MODEL", dest="from_model", help="fine-tune this run folder or model file")
+    add("--from", metavar="MODEL", dest="from_model", help="fine-tune this run folder or model file, or: bundled")
     add("--strategy", choices=STRATEGIES, default="auto", help="default: mirrored if there are several GPUs")
     options.add_reading(parser)
     existing = parser.add_mutually_exclusive_group()

@@ -16,21 +16,20 @@ from tgcm_tf.files import StrPath
 from tgcm_tf.models import compact
 from tgcm_tf.models.task import FORMAT_VERSION, OrderingModel
 from tgcm_tf.models.trust import check_config
+from tgcm_tf.presets import BUNDLED, locate
 
 MODEL_FILE = "model.keras"
 
 
 def load(path: StrPath | None = None) -> OrderingModel:
-    """Opens a `.keras` file, a file from `save_compact`, or the best model of a run folder.
+    """Opens the bundled English model, or a `.keras` file, a file from `save_compact`, or a run folder's best model.
 
     It never unpickles, and never runs code from the file.
 
     Raises:
         ModelError: It is missing, damaged, not one of this package's, or from a newer release.
     """
-    if path is None:
-        raise ModelError("No model is bundled. Name a run folder or a .keras file; `tgcm train` makes one.")
-    file = model_file(path)
+    file = model_file(BUNDLED if path is None else path)
     with _opened(file) as archive:
         config = _config(archive)
         if compact.is_compact(archive):
@@ -48,10 +47,11 @@ def stored_config(path: StrPath) -> dict[str, Any]:
 
 
 def model_file(path: StrPath) -> Path:
-    """The file itself, or a run folder's."""
+    """The file itself, a run folder's, or the bundled one."""
     if not isinstance(path, str | os.PathLike):
         raise ModelError(f"Expected a model's path, got {type(path).__name__}.")
-    file = Path(path, MODEL_FILE) if Path(path).is_dir() else Path(path)
+    place = locate(path)
+    file = place / MODEL_FILE if place.is_dir() else place
     if not file.is_file():
         raise ModelError(f"{file}: no such file. Expected a .keras file, or a run folder that has finished an epoch.")
     return file
