@@ -81,9 +81,9 @@ class Bert(keras.layers.Layer):
             raise InputError(f"heads={heads} does not divide the width, {width}. Choose a divisor.")
         self.vocabulary_size, self.depth, self.heads, self.width = vocabulary_size, depth, heads, width
         self.hidden, self.max_positions, self.tune_pieces = hidden, max_positions, tune_pieces
-        self.norm = RowNorm(epsilon=_EPSILON, name="embedding_norm")
+        self.norm: Any = RowNorm(epsilon=_EPSILON, name="embedding_norm")
         self.dropout = keras.layers.Dropout(dropout)
-        self.blocks = [_Block(width, hidden, dropout, name=f"block_{i}") for i in range(depth)]
+        self.blocks: list[Any] = [_Block(width, hidden, dropout, name=f"block_{i}") for i in range(depth)]
         for layer in (self.norm, *self.blocks):  # Keras passes `trainable=False` in a config to no sub-layer
             layer.trainable = self.trainable
 
