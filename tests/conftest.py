@@ -19,6 +19,17 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+# These differ from a network that always runs in one layer or branch, which has tests of its own.
+VARIANTS = ("tgcm-s", "conditional-cat", "conditional-only", "conditional-baseline")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.stem in ("test_contract", "test_export") and item.name.partition("[")[2][:-1] in VARIANTS:
+            item.add_marker(pytest.mark.slow)
+
+
 def pytest_collection_finish():
     if "tensorflow" in sys.modules:  # the readers' tests alone do not wait for it
         quick.prepare()

@@ -21,7 +21,7 @@ from tgcm_tf.corpus.paragraphs import as_text
 from tgcm_tf.runs.checkpoint import load_checkpoint, read_progress
 
 HERE = Path(__file__).parent
-NETWORKS = ["tgcm", "conditional-add", "joint"]
+NETWORKS = ["joint", *(pytest.param(name, marks=pytest.mark.slow) for name in ("conditional-add", "tgcm"))]
 
 
 @pytest.mark.parametrize("network", NETWORKS)
@@ -55,9 +55,7 @@ def start_workers(stack, folder, arguments):
 WORKER_SETTINGS = {"joint": {"pair_width": 8}, "conditional-add": {"lstm_width": 12}, "tgcm": {"topics": 4}}
 
 
-@pytest.mark.parametrize(
-    "network", ["joint", *(pytest.param(name, marks=pytest.mark.slow) for name in ("conditional-add", "tgcm"))]
-)
+@pytest.mark.parametrize("network", NETWORKS)
 def test_two_workers_resume_after_a_kill_and_end_with_the_weights_of_one_process(network, tmp_path, write_jsonl):
     backbone = None if network == "tgcm" else toy.backbone_folder()
     train, folder = write_jsonl(tmp_path / "train.jsonl", toy.corpus(45)), runs.RunFolder(tmp_path / "run")
@@ -113,7 +111,11 @@ def test_several_gpus_are_mirrored_unasked(gpus, expected, monkeypatch):
 
 @pytest.mark.parametrize(
     ("network", "precision"),
-    [("tgcm", "mixed_float16"), ("conditional-add", "mixed_float16"), ("joint", "mixed_bfloat16")],
+    [
+        ("conditional-add", "mixed_float16"),
+        pytest.param("tgcm", "mixed_float16", marks=pytest.mark.slow),
+        pytest.param("joint", "mixed_bfloat16", marks=pytest.mark.slow),
+    ],
 )
 def test_mixed_precision_follows_float32_and_is_stored_as_it(network, precision, tmp_path):
     train, valid = toy.corpus(24), toy.corpus(8, seed=1)
