@@ -23,26 +23,25 @@ Paragraphs = list[list[str]]
 
 
 class Stage(NamedTuple):
-    """One rise and fall of the rates, to these peaks, over `size` times the `PASSES`."""
+    """The peaks of a stage's one rise and fall of the rates."""
 
-    size: float
     learning_rate: float
     backbone_rate: float
 
 
-# The passes that a stage of size 1 makes over each corpus. Stories, news and Wikipedia are two thirds of the tokens.
+STAGES = {1: Stage(5e-4, 1.5e-4), 2: Stage(3.5e-4, 1.2e-4)}
+# The passes that each stage makes over a corpus. Stories, news and Wikipedia, the slowest to learn, get the most tokens.
 PASSES = {
-    "roc": 1.4,
-    "sind": 1,
-    "news": 1,
-    "wiki": 0.6,
-    "recipes": 2,
-    "acl": 0.55,
-    "nips": 1,
-    "arxiv": 0.08,
-    "nsf": 0.06,
+    "roc": (0.7, 1.2),
+    "sind": (0.5, 0.5),
+    "news": (0.5, 1.0),
+    "wiki": (0.3, 0.9),
+    "recipes": (1.0, 1.5),
+    "acl": (0.275, 0.15),
+    "nips": (0.5, 0.5),
+    "arxiv": (0.04, 0.02),
+    "nsf": (0.03, 0.02),
 }
-STAGES = {1: Stage(0.5, 5e-4, 1.5e-4)}
 SETTINGS = {"batch_size": 24, "warmup": 0.03}
 # What the stored model's own `fit` uses: gentle enough to keep what it knows.
 FINE_TUNING = {"learning_rate": 1e-4, "backbone_rate": 4e-5, "warmup": 0.08}
@@ -56,11 +55,11 @@ def read(data: Path, corpus: str, split: str) -> Paragraphs:
 def training_mix(data: Path, stage: int) -> Paragraphs:
     """A stage's paragraphs. It goes on in each corpus where the stage before it stopped."""
     held_out = Survey(p for corpus in PASSES for split in ("valid", "test") for p in read(data, corpus, split))
-    done, mix = sum(STAGES[earlier].size for earlier in range(1, stage)), []
+    mix = []
     for corpus, passes in PASSES.items():
         paragraphs = read(data, corpus, "train")
         clean = np.flatnonzero(~np.logical_or(*Survey(paragraphs).shared(held_out)))
-        start, stop = (round(size * passes * len(clean)) for size in (done, done + STAGES[stage].size))
+        start, stop = (round(sum(passes[:stages]) * len(clean)) for stages in (stage - 1, stage))
         drawn = np.random.default_rng(0).permutation(clean).take(range(start, stop), mode="wrap")
         mix += [paragraphs[index] for index in drawn]
         dropped = len(paragraphs) - len(clean)
@@ -79,8 +78,8 @@ def train_stage(data: Path, stage: int, start: Path | None, stored: Path, precis
     for name, paragraphs in (("train", training_mix(data, stage)), ("valid", valid)):
         write_text(file := folder / f"{name}.jsonl", "".join(json.dumps(p) + "\n" for p in paragraphs))
         flags += [f"--{name}", file]
-    rates = {"learning_rate": STAGES[stage].learning_rate, "backbone_rate": STAGES[stage].backbone_rate}
-    flags += ["--set", *(f"{name}={value}" for name, value in (SETTINGS | rates | {"precision": precision}).items())]
+    settings = SETTINGS | STAGES[stage]._asdict() | {"precision": precision}
+    flags += ["--set", *(f"{name}={value}" for name, value in settings.items())]
     tgcm("train", *flags, "--epochs", 1, "--seed", stage, "--out", folder / "run", "--resume")
 
     import_tensorflow_quietly()
