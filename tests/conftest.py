@@ -19,7 +19,7 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-# These differ from a network that always runs in one layer or branch, which has tests of its own.
+# Left to `make test-slow`. Each is a layer or branch away from a network that `make test` runs.
 VARIANTS = ("tgcm-s", "conditional-cat", "conditional-only", "conditional-baseline")
 
 

@@ -8,6 +8,7 @@ import pytest
 
 import toy
 from tgcm_tf.cli import main
+from tgcm_tf.serving.layout import ABOUT
 
 ROOT = Path(__file__).parents[1]
 TEST = toy.corpus(12, seed=2)
@@ -183,9 +184,10 @@ def test_explain_writes_one_page_for_all_the_paragraphs(run, tmp_path, capsys):
 
 def test_export_writes_the_next_version(run, tmp_path, capsys):
     (tmp_path / "4").mkdir()
-    assert main(["export", "--model", run, "--out", str(tmp_path)]) == 0
+    assert main(["export", "--model", run, "--out", str(tmp_path), "--aim", "tau"]) == 0
     assert capsys.readouterr().out == f"{tmp_path / '5'}\n"
     assert (tmp_path / "5" / "saved_model.pb").exists()
+    assert json.loads((tmp_path / "5" / ABOUT).read_text())["aim"] == "tau"
 
 
 def test_resuming_a_finished_run_with_its_own_flags_changes_nothing(run, capsys):

@@ -47,7 +47,7 @@ def check_orders(answer, expected):
 
 
 def test_a_fresh_process_runs_every_signature_as_a_server_would(model, tmp_path):
-    path = model.export(tmp_path / "toy" / "1", beam=3)
+    path = model.export(tmp_path / "toy" / "1", beam=5, aim="tau")
     requests = [request(name, rows) for name in SIGNATURES for rows in (GOOD, [*BAD, *GOOD], BAD, [])]
     pins = {"first": [2, -1, 1, 3, -2, 0], "last": [0, 1, 1, -1, -1, 0]}
     requests += [("beam_search", {"text": [*[GOOD[-2]] * 5, "Alone."], **pins})]
@@ -62,9 +62,10 @@ def test_a_fresh_process_runs_every_signature_as_a_server_would(model, tmp_path)
         check_bad_rows(*answers[start : start + 4])
     greedy, searched, scored, embedded = answers[::4]
     check_orders(greedy, list(model.order_many(PARAGRAPHS, beam=1)))
-    check_orders(searched, list(model.order_many(PARAGRAPHS, beam=3)))
+    check_orders(searched, list(model.order_many(PARAGRAPHS, beam=5, aim="tau")))
+    assert searched["order"] != model.predict(PARAGRAPHS, beam=5).tolist()
     assert pinned["status"] == [0, 0, 3, 3, 3, 0]
-    assert pinned["order"][:2] == [[2, 1, 0], model.order(ODD[1], beam=3, last=1).order]
+    assert pinned["order"][:2] == [[2, 1, 0], model.order(ODD[1], beam=5, aim="tau", last=1).order]
 
     scores = list(model.score_many(PARAGRAPHS))
     assert_allclose(scored["steps"], padded([score.steps for score in scores], 0), atol=1e-4)

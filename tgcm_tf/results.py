@@ -6,6 +6,9 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 DEFAULT_BEAM = 8
+# What a search ranks its orders by: their probability, or the tau that they can expect.
+AIMS = ("probability", "tau")
+DEFAULT_AIM = "probability"
 
 
 @dataclass(frozen=True)

@@ -23,13 +23,15 @@ JUDGED = 4  # `score` and `insert` get every fourth paragraph
 
 
 class Ordered(NamedTuple):
-    """What `order` made of one paragraph."""
+    """What `order` made of one paragraph, by default and aimed at tau."""
 
     length: int
     tau: float
     perfect: float
     accuracy: float
     probability: float
+    aimed_tau: float
+    aimed_perfect: float
 
 
 class Judged(NamedTuple):
@@ -42,9 +44,10 @@ class Judged(NamedTuple):
 
 def order(model: "OrderingModel", paragraphs: Paragraphs, beam: int) -> list[Ordered]:
     evaluation = model.assess(paragraphs, beam=beam)
-    tallies = evaluation.tallies()
-    columns = (tallies[name].values for name in ("tau", "pmr", "accuracy"))
-    return [Ordered(*row) for row in zip(map(len, paragraphs), *columns, evaluation.probabilities, strict=True)]
+    tallies, aimed = evaluation.tallies(), model.assess(paragraphs, beam=beam, aim="tau").tallies()
+    columns = [*(tallies[name].values for name in ("tau", "pmr", "accuracy")), evaluation.probabilities]
+    columns += [aimed["tau"].values, aimed["pmr"].values]
+    return [Ordered(*row) for row in zip(map(len, paragraphs), *columns, strict=True)]
 
 
 def judge(model: "OrderingModel", sentences: list[str], random: np.random.Generator) -> Judged:
@@ -64,12 +67,21 @@ def print_table(headings: Iterable[str], rows: dict[str, list[str]]) -> None:
     print(*(f"| {' | '.join([name, *cells])} |" for name, cells in rows.items()), sep="\n", end="\n\n")
 
 
+def with_interval(values: np.ndarray, sign: str = "") -> str:
+    low, high = tgcm_tf.metrics.interval(tgcm_tf.metrics.Tally(values, np.ones(len(values))))
+    return f"{values.mean():{sign}.3f} [{low:{sign}.3f}, {high:{sign}.3f}]"
+
+
 def ordering_cells(rows: list[Ordered]) -> list[str]:
-    _, tau, perfect, accuracy, probability = np.transpose(rows)
-    low, high = tgcm_tf.metrics.interval(tgcm_tf.metrics.Tally(tau, np.ones(len(rows))))
+    _, tau, perfect, accuracy, probability, *_ = np.transpose(rows)
     shares = (f"{100 * column.mean():.1f}" for column in (perfect, accuracy))
     error = tgcm_tf.metrics.calibration_error(probability, perfect)
-    return [f"{len(rows):,}", f"{tau.mean():.3f} [{low:.3f}, {high:.3f}]", *shares, f"{error:.3f}"]
+    return [f"{len(rows):,}", with_interval(tau), *shares, f"{error:.3f}"]
+
+
+def aimed_cells(rows: list[Ordered]) -> list[str]:
+    _, tau, *_, aimed_tau, aimed_perfect = np.transpose(rows)
+    return [f"{aimed_tau.mean():.3f}", with_interval(aimed_tau - tau, "+"), f"{100 * aimed_perfect.mean():.1f}"]
 
 
 def length_cells(rows: list[Ordered]) -> list[str]:
@@ -98,6 +110,7 @@ def main() -> None:
     headings = "Paragraphs", "Tau", "PMR", "Accuracy", "Calibration error"
     print_table(headings, {name: ordering_cells(rows) for name, rows in ordered.items()})
     print_table(LENGTHS, {name: length_cells(rows) for name, rows in ordered.items()})
+    print_table(("Tau", "Gain", "PMR"), {name: aimed_cells(rows) for name, rows in ordered.items()})
     sys.stdout.flush()
 
     judged = {

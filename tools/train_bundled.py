@@ -30,7 +30,7 @@ class Stage(NamedTuple):
 
 
 STAGES = {1: Stage(5e-4, 1.5e-4), 2: Stage(3.5e-4, 1.2e-4)}
-# The passes that each stage makes over a corpus. Stories, news and Wikipedia, the slowest to learn, get the most tokens.
+# The passes that each stage makes over a corpus. Stories, news and Wikipedia, which are hard, get the most tokens.
 PASSES = {
     "roc": (0.7, 1.2),
     "sind": (0.5, 0.5),

@@ -15,6 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_input(parser)
     options.add_model(parser)
     options.add_beam(parser)
+    options.add_aim(parser)
     parser.add_argument(
         "--seed", metavar="S", type=options.whole_number(0), default=0, help="for shuffles and intervals"
     )
@@ -32,11 +33,12 @@ def run(args: argparse.Namespace) -> None:
         raise InputError(f"{source_name(args.file)}: no paragraph has two sentences or more.")
     paragraphs = [record.sentences for record in records]
     other = read_predictions(args.against, paragraphs) if args.against else None
-    evaluation = options.load_model(args).assess(paragraphs, beam=args.beam, seed=args.seed)
+    evaluation = options.load_model(args).assess(paragraphs, beam=args.beam, aim=args.aim, seed=args.seed)
     from tgcm_tf.metrics import summarize, tally
 
     tallies = evaluation.tallies()
-    report = {"paragraphs": len(records), "left_out": len(everything) - len(records), "beam": args.beam}
+    report: dict[str, Any] = {"paragraphs": len(records), "left_out": len(everything) - len(records)}
+    report |= {"beam": args.beam, "aim": args.aim}
     report |= summarize(tallies, seed=args.seed)
     report["calibration_error"] = evaluation.calibration_error()
     if other:
@@ -52,7 +54,8 @@ def _table(report: dict[str, Any]) -> str:
         return f"{scores[name]:{sign}.3f} [{low:{sign}.3f}, {high:{sign}.3f}]"
 
     left_out = f" ({report['left_out']:,} of one sentence left out)" if report["left_out"] else ""
-    lines = [f"{report['paragraphs']:,} paragraphs{left_out}, beam {report['beam']}, 95% intervals"]
+    aim = ", aimed at tau" if report["aim"] == "tau" else ""
+    lines = [f"{report['paragraphs']:,} paragraphs{left_out}, beam {report['beam']}{aim}, 95% intervals"]
     for name in report["intervals"]:
         difference = f"   difference {cell(report['difference'], name, '+')}" if "difference" in report else ""
         lines.append(f"{name:<15}{cell(report, name, ' ')}{difference}")

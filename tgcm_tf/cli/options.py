@@ -9,7 +9,7 @@ from tgcm_tf.corpus import FORMATS, SPLITS, Record, read_records
 from tgcm_tf.corpus.lines import STANDARD_INPUT
 from tgcm_tf.errors import ModelError
 from tgcm_tf.presets import BUNDLED, locate
-from tgcm_tf.results import DEFAULT_BEAM
+from tgcm_tf.results import AIMS, DEFAULT_AIM, DEFAULT_BEAM
 
 if TYPE_CHECKING:
     from tgcm_tf.models import OrderingModel
@@ -48,6 +48,12 @@ def add_json(parser: argparse.ArgumentParser) -> None:
 def add_beam(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--beam", metavar="K", type=whole_number(1), default=DEFAULT_BEAM, help="1 is greedy (default: %(default)s)"
+    )
+
+
+def add_aim(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--aim", choices=AIMS, default=DEFAULT_AIM, help="the likeliest order (the default), or the best expected tau"
     )
 
 

@@ -16,6 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_input(parser)
     options.add_model(parser)
     options.add_beam(parser)
+    options.add_aim(parser)
     add = parser.add_argument
     add("--top", metavar="K", type=options.whole_number(1), default=1, help="print the K best orders")
     add("--first", metavar="I", type=options.whole_number(0), help="pin this sentence first, counting from 0")
@@ -32,7 +33,7 @@ def run(args: argparse.Namespace) -> None:
 
     def ask(model: Any, records: Iterator[Record]) -> Iterator[Ordering]:
         questions = ((record.sentences, record.first, record.last) for record in records)
-        return model.order_pinned(questions, beam=args.beam, top=args.top)
+        return model.order_pinned(questions, beam=args.beam, aim=args.aim, top=args.top)
 
     answer_each(args, options.read(args, check=pinned), ask, _describe, show_sentences if args.top == 1 else _ranked)
 

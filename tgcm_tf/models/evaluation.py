@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from tgcm_tf.errors import check_whole_number
+from tgcm_tf.errors import check_known, check_whole_number
 from tgcm_tf.metrics import OrderMetric, PerfectMatchRatio, Tally, calibration_error, estimate, standard_metrics, tally
 from tgcm_tf.metrics.calibration import TrueOrderLoss
 from tgcm_tf.models.inference import Inference
+from tgcm_tf.results import AIMS
 
 
 @dataclass(frozen=True)
@@ -57,15 +58,16 @@ def _shuffle(sentences: Sequence[str], random: np.random.Generator) -> tuple[lis
 
 
 def run_evaluation(
-    inference: Inference, paragraphs: list[list[str]], beam: int, batch_size: int, seed: int
+    inference: Inference, paragraphs: list[list[str]], beam: int, aim: str, batch_size: int, seed: int
 ) -> Evaluation:
     """Decodes shuffled copies, so that no model can profit from the order in which sentences arrive."""
     check_whole_number("beam", beam)
+    check_known("aim", [aim], AIMS)
     check_whole_number("seed", seed, least=0)
     random = np.random.default_rng(seed)
     shuffled, targets = zip(*(_shuffle(sentences, random) for sentences in paragraphs), strict=True)
     orders, probabilities, logits = [], [], []
-    for row, target in zip(inference.judge(shuffled, beam, batch_size, targets), targets, strict=True):
+    for row, target in zip(inference.judge(shuffled, beam, aim, batch_size, targets), targets, strict=True):
         n = len(target)
         orders.append(np.argsort(target)[row["orders"][0, :n]].tolist())
         probabilities.append(float(np.exp(row["log_probs"][0])))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import tensorflow as tf
 
-from tgcm_tf.decoding import Pins, follow, follow_each, search
+from tgcm_tf.decoding import Pins, follow, follow_each, rank_by_expected_tau, search
 from tgcm_tf.text.sentences import sort_by_fingerprint, split_lines
 from tgcm_tf.training.loss import order_log_prob
 
@@ -44,18 +44,20 @@ def _renumber(indices: tf.Tensor, numbers: tf.Tensor) -> tf.Tensor:
     return tf.where(indices >= 0, tf.gather(numbers, tf.maximum(indices, 0), batch_dims=1), -1)
 
 
-def _search(model: "Orderer", encoded: _Encoded, beam: int | tf.Tensor, pins: Pins | None = None) -> Outputs:
+def _search(model: "Orderer", encoded: _Encoded, beam: int | tf.Tensor, aim: str, pins: Pins | None = None) -> Outputs:
     orders, log_probs = search(model, encoded.memory, beam, pins)
+    if aim == "tau":
+        orders, log_probs = rank_by_expected_tau(orders, log_probs)
     return {"orders": encoded.outward(orders), "log_probs": log_probs, "shortened": encoded.shortened}
 
 
-def order_text(model: "Orderer", text: tf.Tensor, beam: int | tf.Tensor, pins: tf.Tensor) -> Outputs:
+def order_text(model: "Orderer", text: tf.Tensor, beam: int | tf.Tensor, pins: tf.Tensor, aim: str) -> Outputs:
     """The `orders` and `log_probs` of `search`. `pins`, `int32[batch, 2]`, are the ends, or -1 for free."""
     encoded = _Encoded(model, text)
-    return _search(model, encoded, beam, Pins(*tf.unstack(encoded.inward(pins), 2, axis=1)))
+    return _search(model, encoded, beam, aim, Pins(*tf.unstack(encoded.inward(pins), 2, axis=1)))
 
 
-def judge_text(model: "Orderer", text: tf.Tensor, beam: tf.Tensor, target: tf.Tensor) -> Outputs:
+def judge_text(model: "Orderer", text: tf.Tensor, beam: tf.Tensor, target: tf.Tensor, aim: str) -> Outputs:
     """Orders paragraphs, and from the same encoding gives the uncalibrated `logits` along `target`.
 
     Their last axis is in the target's order too, so the right pick at step k is candidate k.
@@ -63,7 +65,7 @@ def judge_text(model: "Orderer", text: tf.Tensor, beam: tf.Tensor, target: tf.Te
     encoded = _Encoded(model, text)
     target = encoded.inward(target)
     logits = tf.gather(follow(model, encoded.memory, target), tf.maximum(target, 0), axis=2, batch_dims=1)
-    return {**_search(model, encoded, beam), "logits": logits}
+    return {**_search(model, encoded, beam, aim), "logits": logits}
 
 
 def score_text(model: "Orderer", text: tf.Tensor, orders: tf.Tensor | None = None) -> Outputs:

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -30,13 +31,17 @@ class Inference:
         self._traced: dict[tuple[Callable[..., Outputs], int], Any] = {}
         self._warned = False
 
-    def order(self, paragraphs: Paragraphs, beam: int, batch_size: int, pins: Sequence[list[int]]) -> list[Row]:
-        most = _most_rows(batch_size, beam)
-        return self._run(order_text, paragraphs, most, lambda batch: (beam, [pins[index] for index in batch]))
+    def order(
+        self, paragraphs: Paragraphs, beam: int, aim: str, batch_size: int, pins: Sequence[list[int]]
+    ) -> list[Row]:
+        graph, most = _aimed(order_text, aim), _most_rows(batch_size, beam)
+        return self._run(graph, paragraphs, most, lambda batch: (beam, [pins[index] for index in batch]))
 
-    def judge(self, paragraphs: Paragraphs, beam: int, batch_size: int, targets: Sequence[np.ndarray]) -> list[Row]:
-        most = _most_rows(batch_size, beam)
-        return self._run(judge_text, paragraphs, most, lambda batch: (beam, pad_orders([targets[i] for i in batch])))
+    def judge(
+        self, paragraphs: Paragraphs, beam: int, aim: str, batch_size: int, targets: Sequence[np.ndarray]
+    ) -> list[Row]:
+        graph, most = _aimed(judge_text, aim), _most_rows(batch_size, beam)
+        return self._run(graph, paragraphs, most, lambda batch: (beam, pad_orders([targets[i] for i in batch])))
 
     def score(self, paragraphs: Paragraphs, batch_size: int) -> list[Row]:
         """Along the order given."""
@@ -80,6 +85,11 @@ class Inference:
             self._warned = True
             message = f"The model reads only {self._model.preprocessor.describe_limit()}. Output keeps it whole."
             warnings.warn(message, TgcmWarning, stacklevel=2)
+
+
+@cache  # since a trace is found again by its function
+def _aimed(graph: Callable[..., Outputs], aim: str) -> Callable[..., Outputs]:
+    return partial(graph, aim=aim)
 
 
 def _check_finite(arrays: Row) -> None:

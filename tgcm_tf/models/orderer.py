@@ -12,9 +12,9 @@ import tensorflow as tf
 from tgcm_tf.corpus.paragraphs import check_insertion, check_order, check_paragraph, check_pins
 from tgcm_tf.corpus.windows import windows
 from tgcm_tf.decoding import Memory, State
-from tgcm_tf.errors import InputError, check_whole_number
+from tgcm_tf.errors import InputError, check_known, check_whole_number
 from tgcm_tf.models.inference import Inference, Row
-from tgcm_tf.results import DEFAULT_BEAM, Insertion, Ordering, Score
+from tgcm_tf.results import AIMS, DEFAULT_AIM, DEFAULT_BEAM, Insertion, Ordering, Score
 from tgcm_tf.text.preprocessor import Features, Preprocessor
 from tgcm_tf.training.examples import iterate_paragraphs, pad_orders
 
@@ -72,6 +72,7 @@ class Orderer(keras.Model):
         sentences: Sequence[str],
         *,
         beam: int = DEFAULT_BEAM,
+        aim: str = DEFAULT_AIM,
         top: int = 1,
         first: int | None = None,
         last: int | None = None,
@@ -81,18 +82,20 @@ class Orderer(keras.Model):
         Args:
             sentences: In any order.
             beam: The width of the search; 1 is greedy. It is raised to `top`.
+            aim: What the orders found are ranked by: their `"probability"`, or the `"tau"` that each can expect.
             top: How many orders to find. All but the best are the result's `alternatives`.
             first, last: The input index of the sentence to pin at that end. Pins do not renormalise probabilities.
         """
         sentences = check_paragraph(sentences)
         check_pins(first, last, len(sentences))
-        return next(self.order_many([sentences], beam=beam, top=top, first=first, last=last))
+        return next(self.order_many([sentences], beam=beam, aim=aim, top=top, first=first, last=last))
 
     def order_many(
         self,
         paragraphs: Iterable[Sequence[str]],
         *,
         beam: int = DEFAULT_BEAM,
+        aim: str = DEFAULT_AIM,
         top: int = 1,
         first: int | None = None,
         last: int | None = None,
@@ -100,29 +103,42 @@ class Orderer(keras.Model):
     ) -> Iterator[Ordering]:
         """Orders any iterable of paragraphs lazily, batched by length, with results in the caller's order."""
         questions = ((sentences, first, last) for sentences in iterate_paragraphs(paragraphs))
-        return self.order_pinned(questions, beam=beam, top=top, batch_size=batch_size)
+        return self.order_pinned(questions, beam=beam, aim=aim, top=top, batch_size=batch_size)
 
     def order_pinned(
-        self, questions: Iterable[Pinned], *, beam: int = DEFAULT_BEAM, top: int = 1, batch_size: int | None = None
+        self,
+        questions: Iterable[Pinned],
+        *,
+        beam: int = DEFAULT_BEAM,
+        aim: str = DEFAULT_AIM,
+        top: int = 1,
+        batch_size: int | None = None,
     ) -> Iterator[Ordering]:
         """The same for `(sentences, first, last)`, where each paragraph has pins of its own."""
         check_whole_number("beam", beam)
+        check_known("aim", [aim], AIMS)
         check_whole_number("top", top)
         most = self._batch_size(batch_size)
 
         def answer(window: list[tuple[list[str], list[int]]]) -> Iterator[Ordering]:
             paragraphs, pins = [sentences for sentences, _ in window], [ends for _, ends in window]
-            rows = self._inference.order(paragraphs, max(beam, top), most, pins)
+            rows = self._inference.order(paragraphs, max(beam, top), aim, most, pins)
             return (_ordering(sentences, row, top) for sentences, row in zip(paragraphs, rows, strict=True))
 
         checked = starmap(_checked, enumerate(questions, 1))
         return (result for window in windows(checked, _WINDOW) for result in answer(window))
 
     def predict(
-        self, x: Any, batch_size: int | None = None, verbose: Any = "auto", *, beam: int = DEFAULT_BEAM
+        self,
+        x: Any,
+        batch_size: int | None = None,
+        verbose: Any = "auto",
+        *,
+        beam: int = DEFAULT_BEAM,
+        aim: str = DEFAULT_AIM,
     ) -> np.ndarray:
         """The paragraphs' orders as `int32[paragraphs, n]`, padded with -1. It prints nothing."""
-        return pad_orders([result.order for result in self.order_many(x, beam=beam, batch_size=batch_size)])
+        return pad_orders([result.order for result in self.order_many(x, beam=beam, aim=aim, batch_size=batch_size)])
 
     def score(self, sentences: Sequence[str]) -> Score:
         """Judges the order in which the sentences are given."""

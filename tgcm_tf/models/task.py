@@ -15,7 +15,7 @@ from tgcm_tf.metrics import OrderMetric
 from tgcm_tf.models.compact import save_compact
 from tgcm_tf.models.evaluation import Evaluation, run_evaluation
 from tgcm_tf.models.orderer import Orderer
-from tgcm_tf.results import DEFAULT_BEAM
+from tgcm_tf.results import DEFAULT_AIM, DEFAULT_BEAM
 from tgcm_tf.text.preprocessor import Preprocessor
 from tgcm_tf.training import PointerLoss, Scheduled, Validation, read_examples, training_batches
 from tgcm_tf.training.examples import split_examples
@@ -159,6 +159,7 @@ class OrderingModel(Orderer):
         x: Any,
         *,
         beam: int = DEFAULT_BEAM,
+        aim: str = DEFAULT_AIM,
         seed: int = 0,
         batch_size: int | None = None,
         return_dict: bool = False,
@@ -174,14 +175,16 @@ class OrderingModel(Orderer):
         for callback in callbacks or []:
             callback.set_model(self)
         scores = evaluate_with_callbacks(
-            lambda: self._scores(self.assess(x, beam=beam, seed=seed, batch_size=batch_size)), callbacks or []
+            lambda: self._scores(self.assess(x, beam=beam, aim=aim, seed=seed, batch_size=batch_size)), callbacks or []
         )
         return scores if return_dict else list(scores.values())
 
-    def assess(self, x: Any, *, beam: int = DEFAULT_BEAM, seed: int = 0, batch_size: int | None = None) -> Evaluation:
+    def assess(
+        self, x: Any, *, beam: int = DEFAULT_BEAM, aim: str = DEFAULT_AIM, seed: int = 0, batch_size: int | None = None
+    ) -> Evaluation:
         """What `evaluate` does, with each paragraph's answer kept, for intervals and error analysis."""
         paragraphs = read_examples(x, "evaluation data")
-        return run_evaluation(self._inference, paragraphs, beam, self._batch_size(batch_size), seed)
+        return run_evaluation(self._inference, paragraphs, beam, aim, self._batch_size(batch_size), seed)
 
     def calibrate(self, x: Any) -> float:
         """Fits `temperature` to paragraphs that the model was not trained on, and returns it."""
@@ -211,11 +214,11 @@ class OrderingModel(Orderer):
         """Writes a small file for `tgcm_tf.load`, with large matrices rounded to 8 bits and no optimizer."""
         save_compact(self, Path(filepath))
 
-    def export(self, filepath: StrPath, *, beam: int = DEFAULT_BEAM) -> Path:
-        """Writes a SavedModel that takes strings, and returns its path. `beam` is the width of its `beam_search`."""
+    def export(self, filepath: StrPath, *, beam: int = DEFAULT_BEAM, aim: str = DEFAULT_AIM) -> Path:
+        """Writes a SavedModel that takes strings, and returns its path. `beam` and `aim` are for its `beam_search`."""
         from tgcm_tf.serving.export import export_model
 
-        return export_model(self, Path(filepath), beam)
+        return export_model(self, Path(filepath), beam, aim)
 
     def get_config(self) -> dict[str, Any]:
         preprocessor = keras.saving.serialize_keras_object(self.preprocessor)

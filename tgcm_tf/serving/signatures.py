@@ -11,13 +11,13 @@ from tgcm_tf.serving.rows import Blank, answer_rows
 _PINS = [tf.TensorSpec([None], tf.int32, name=name) for name in ("first", "last")]
 
 
-def trace_signatures(model: OrderingModel, beam: int) -> dict[str, Any]:
-    """The concrete functions by name. `beam` is the width of `beam_search`."""
+def trace_signatures(model: OrderingModel, beam: int, aim: str) -> dict[str, Any]:
+    """The concrete functions by name. `beam` and `aim` are those of `beam_search`."""
 
     @tf.function(autograph=False)  # so that two signatures share one trace
     def order(text: tf.Tensor, pins: tf.Tensor, width: tf.Tensor) -> Outputs:
         def best(text: tf.Tensor, pins: tf.Tensor) -> Outputs:
-            found = order_text(model, text, width, pins)
+            found = order_text(model, text, width, pins, aim)
             return {"order": found["orders"][:, 0], "log_prob": found["log_probs"][:, 0]}
 
         return answer_rows(best, {"order": Blank(-1, [None]), "log_prob": Blank(0.0)}, text, pins)
