@@ -45,9 +45,9 @@ class Judged(NamedTuple):
 def order(model: "OrderingModel", paragraphs: Paragraphs, beam: int) -> list[Ordered]:
     evaluation = model.assess(paragraphs, beam=beam)
     tallies, aimed = evaluation.tallies(), model.assess(paragraphs, beam=beam, aim="tau").tallies()
-    columns = [*(tallies[name].values for name in ("tau", "pmr", "accuracy")), evaluation.probabilities]
-    columns += [aimed["tau"].values, aimed["pmr"].values]
-    return [Ordered(*row) for row in zip(map(len, paragraphs), *columns, strict=True)]
+    columns = (tallies[name].values for name in ("tau", "pmr", "accuracy"))
+    further = evaluation.probabilities, aimed["tau"].values, aimed["pmr"].values
+    return list(map(Ordered, map(len, paragraphs), *columns, *further))
 
 
 def judge(model: "OrderingModel", sentences: list[str], random: np.random.Generator) -> Judged:
