@@ -63,6 +63,7 @@ def test_a_run_stopped_while_saving_resumes_to_the_same_weights(settings, tmp_pa
         runs.resume(folder.path)
 
 
+@pytest.mark.slow
 def test_a_conditional_run_resumes_through_its_schedule_without_the_backbones_folder(
     tmp_path, monkeypatch, write_jsonl
 ):
