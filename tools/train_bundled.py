@@ -23,26 +23,28 @@ Paragraphs = list[list[str]]
 
 
 class Stage(NamedTuple):
-    """The peaks of a stage's one rise and fall of the rates."""
+    """The peaks of a stage's one rise and fall of the rates, and its other settings."""
 
     learning_rate: float
     backbone_rate: float
+    batch_size: int
+    backbone_dropout: float  # for the stages that see paragraphs again
 
 
-STAGES = {1: Stage(5e-4, 1.5e-4), 2: Stage(3.5e-4, 1.2e-4)}
+STAGES = {1: Stage(5e-4, 1.5e-4, 24, 0.0), 2: Stage(4e-4, 1.5e-4, 32, 0.0)}
 # The passes that each stage makes over a corpus. Stories, news and Wikipedia, which are hard, get the most tokens.
 PASSES = {
-    "roc": (0.7, 1.2),
-    "sind": (0.5, 0.5),
-    "news": (0.5, 1.0),
-    "wiki": (0.3, 0.9),
-    "recipes": (1.0, 1.5),
-    "acl": (0.275, 0.15),
+    "roc": (0.7, 1.3),
+    "sind": (0.5, 1.0),
+    "news": (0.5, 1.5),
+    "wiki": (0.3, 1.2),
+    "recipes": (1.0, 2.0),
+    "acl": (0.275, 0.225),
     "nips": (0.5, 0.5),
-    "arxiv": (0.04, 0.02),
-    "nsf": (0.03, 0.02),
+    "arxiv": (0.04, 0.05),
+    "nsf": (0.03, 0.05),
 }
-SETTINGS = {"batch_size": 24, "warmup": 0.03}
+WARMUP = 0.03
 # What the stored model's own `fit` uses: gentle enough to keep what it knows.
 FINE_TUNING = {"learning_rate": 1e-4, "backbone_rate": 4e-5, "warmup": 0.08}
 VALIDATION = 300  # paragraphs of each corpus
@@ -72,17 +74,31 @@ def validation_mix(data: Path) -> Paragraphs:
     return [p for paragraphs in each for p in paragraphs[:: max(1, len(paragraphs) // VALIDATION)][:VALIDATION]]
 
 
+def copy_with_dropout(source: Path, rate: float, copy: Path) -> Path:
+    """`--from` keeps a model's dropout, so a stage starts from a copy that has its own."""
+    model = tgcm_tf.load(source)
+    config = model.get_config()
+    config["backbone_dropout"] = config["backbone"]["config"]["dropout"] = rate
+    changed = type(model).from_config(config)
+    changed.set_weights(model.get_weights())
+    changed.save(copy)
+    return copy
+
+
 def train_stage(data: Path, stage: int, start: Path | None, stored: Path, precision: str) -> None:
     folder, valid = stored.with_suffix(""), validation_mix(data)
-    flags: list[object] = ["--from", start] if start else ["joint"]
+    flags: list[object] = []
     for name, paragraphs in (("train", training_mix(data, stage)), ("valid", valid)):
         write_text(file := folder / f"{name}.jsonl", "".join(json.dumps(p) + "\n" for p in paragraphs))
         flags += [f"--{name}", file]
-    settings = SETTINGS | STAGES[stage]._asdict() | {"precision": precision}
-    flags += ["--set", *(f"{name}={value}" for name, value in settings.items())]
-    tgcm("train", *flags, "--epochs", 1, "--seed", stage, "--out", folder / "run", "--resume")
-
     import_tensorflow_quietly()
+    if start:
+        start = copy_with_dropout(start, STAGES[stage].backbone_dropout, folder / "start.keras")
+    settings = STAGES[stage]._asdict() | {"warmup": WARMUP, "precision": precision}
+    flags += ["--set", *(f"{name}={value}" for name, value in settings.items())]
+    flags += ["--epochs", 1, "--seed", stage, "--out", folder / "run", "--resume"]
+    tgcm("train", *(["--from", start] if start else ["joint"]), *flags)
+
     model = tgcm_tf.load(folder / "run")
     model.settings = replace(model.settings, **FINE_TUNING)
     model.save_compact(folder / "rounded.tgcm")
