@@ -1,4 +1,4 @@
-"""Trains the bundled model, in stages of up to about two hours on 2 cores. Stage N ends as OUT/stage-N.tgcm.
+"""Trains the bundled model, in stages of about an hour on 2 cores. Stage N ends as OUT/stage-N.tgcm.
 
 Each stage starts from the stored file of the one before, so it can run on another day or machine. Run the command
 again to go on after a stop.
@@ -31,18 +31,22 @@ class Stage(NamedTuple):
     backbone_dropout: float  # for the stages that see paragraphs again
 
 
-STAGES = {1: Stage(5e-4, 1.5e-4, 24, 0.0), 2: Stage(4e-4, 1.5e-4, 32, 0.0)}
-# The passes that each stage makes over a corpus. Stories, news and Wikipedia, which are hard, get the most tokens.
+STAGES = {
+    1: Stage(5e-4, 1.5e-4, 24, 0.0),
+    2: Stage(4e-4, 1.5e-4, 32, 0.0),
+}
+# The passes over a corpus in the first stage, and in each later one. Stories, news and Wikipedia, which are hard, get
+# the most tokens.
 PASSES = {
-    "roc": (0.7, 1.3),
-    "sind": (0.5, 1.0),
-    "news": (0.5, 1.5),
-    "wiki": (0.3, 1.2),
-    "recipes": (1.0, 2.0),
-    "acl": (0.275, 0.225),
-    "nips": (0.5, 0.5),
-    "arxiv": (0.04, 0.05),
-    "nsf": (0.03, 0.05),
+    "roc": (0.7, 0.65),
+    "sind": (0.5, 0.5),
+    "news": (0.5, 0.75),
+    "wiki": (0.3, 0.6),
+    "recipes": (1.0, 1.0),
+    "acl": (0.275, 0.11),
+    "nips": (0.5, 0.25),
+    "arxiv": (0.04, 0.025),
+    "nsf": (0.03, 0.025),
 }
 WARMUP = 0.03
 # What the stored model's own `fit` uses: gentle enough to keep what it knows.
@@ -58,10 +62,11 @@ def training_mix(data: Path, stage: int) -> Paragraphs:
     """A stage's paragraphs. It goes on in each corpus where the stage before it stopped."""
     held_out = Survey(p for corpus in PASSES for split in ("valid", "test") for p in read(data, corpus, split))
     mix = []
-    for corpus, passes in PASSES.items():
+    for corpus, (first, later) in PASSES.items():
         paragraphs = read(data, corpus, "train")
         clean = np.flatnonzero(~np.logical_or(*Survey(paragraphs).shared(held_out)))
-        start, stop = (round(sum(passes[:stages]) * len(clean)) for stages in (stage - 1, stage))
+        passes = [first] + [later] * (stage - 1)
+        start, stop = (round(sum(done) * len(clean)) for done in (passes[:-1], passes))
         drawn = np.random.default_rng(0).permutation(clean).take(range(start, stop), mode="wrap")
         mix += [paragraphs[index] for index in drawn]
         dropped = len(paragraphs) - len(clean)
