@@ -29,11 +29,15 @@ class Stage(NamedTuple):
     backbone_rate: float
     batch_size: int
     backbone_dropout: float  # for the stages that see paragraphs again
+    length: float = 1.0  # times its PASSES
 
 
 STAGES = {
     1: Stage(5e-4, 1.5e-4, 24, 0.0),
     2: Stage(4e-4, 1.5e-4, 32, 0.0),
+    3: Stage(4e-4, 1.5e-4, 32, 0.0, length=0.5),
+    4: Stage(3e-4, 1.2e-4, 32, 0.0, length=0.5),
+    5: Stage(3e-4, 1.2e-4, 32, 0.1, length=1.5),
 }
 # The passes over a corpus in the first stage, and in each later one. Stories, news and Wikipedia, which are hard, get
 # the most tokens.
@@ -65,7 +69,7 @@ def training_mix(data: Path, stage: int) -> Paragraphs:
     for corpus, (first, later) in PASSES.items():
         paragraphs = read(data, corpus, "train")
         clean = np.flatnonzero(~np.logical_or(*Survey(paragraphs).shared(held_out)))
-        passes = [first] + [later] * (stage - 1)
+        passes = [first] + [later * STAGES[number].length for number in range(2, stage + 1)]
         start, stop = (round(sum(done) * len(clean)) for done in (passes[:-1], passes))
         drawn = np.random.default_rng(0).permutation(clean).take(range(start, stop), mode="wrap")
         mix += [paragraphs[index] for index in drawn]
@@ -100,6 +104,7 @@ def train_stage(data: Path, stage: int, start: Path | None, stored: Path, precis
     if start:
         start = copy_with_dropout(start, STAGES[stage].backbone_dropout, folder / "start.keras")
     settings = STAGES[stage]._asdict() | {"warmup": WARMUP, "precision": precision}
+    del settings["length"]
     flags += ["--set", *(f"{name}={value}" for name, value in settings.items())]
     flags += ["--epochs", 1, "--seed", stage, "--out", folder / "run", "--resume"]
     tgcm("train", *(["--from", start] if start else ["joint"]), *flags)
