@@ -12,7 +12,7 @@ import numpy as np
 import tgcm_tf
 from tgcm_tf.cli.console import import_tensorflow_quietly, run
 from tgcm_tf.cli.options import add_beam, add_model, whole_number
-from train_bundled import PASSES, Paragraphs, read
+from train_bundled import CORPORA, Paragraphs, read
 
 if TYPE_CHECKING:
     from tgcm_tf.models import OrderingModel
@@ -101,7 +101,7 @@ def main() -> None:
     add_model(parser)
     add_beam(parser)
     args = parser.parse_args()
-    corpora = {f"`{name}`": read(args.data, name, args.split)[:: args.every] for name in PASSES}
+    corpora = {f"`{name}`": read(args.data, name, args.split)[:: args.every] for name in CORPORA}
     import_tensorflow_quietly()
     model, random = tgcm_tf.load(args.model), np.random.default_rng(0)
 

@@ -23,39 +23,41 @@ Paragraphs = list[list[str]]
 
 
 class Stage(NamedTuple):
-    """The peaks of a stage's one rise and fall of the rates, and its other settings."""
+    """What a stage reads, the peaks of its one rise and fall of the rates, and its other settings."""
 
+    passes: dict[str, float]  # over each corpus
     learning_rate: float
     backbone_rate: float
     batch_size: int
     backbone_dropout: float  # for the stages that see paragraphs again
-    length: float = 1.0  # times its PASSES
+    validation: int = 300  # paragraphs of each corpus
 
 
+def passes(text: str, times: float = 1.0) -> dict[str, float]:
+    return {corpus: times * float(share) for corpus, share in (pair.split("=") for pair in text.split())}
+
+
+FIRST = "roc=.7 sind=.5 news=.5 wiki=.3 recipes=1 acl=.275 nips=.5 arxiv=.04 nsf=.03"
+# Stories, news and Wikipedia, which are hard, get the most tokens.
+HARD = "roc=.65 sind=.5 news=.75 wiki=.6 recipes=1 acl=.11 nips=.25 arxiv=.025 nsf=.025"
+# Mostly exposition and instructions, with enough of the earlier corpora to keep what they taught.
+PROSE = """
+    roc=.11 sind=.08 news=.09 wiki=.04 recipes=.5 acl=.03 nips=.12 arxiv=.005 nsf=.005
+    textbooks=.5 health=.3 guides=.9 cookbooks=.6 crafts=.8 steps=1 fiction=.25 novels=.02 nonfiction=.08 children=1
+    simplewiki=.045 wikinews=.09
+"""
 STAGES = {
-    1: Stage(5e-4, 1.5e-4, 24, 0.0),
-    2: Stage(4e-4, 1.5e-4, 32, 0.0),
-    3: Stage(4e-4, 1.5e-4, 32, 0.0, length=0.5),
-    4: Stage(3e-4, 1.2e-4, 32, 0.0, length=0.5),
-    5: Stage(3e-4, 1.2e-4, 32, 0.1, length=1.5),
+    1: Stage(passes(FIRST), 5e-4, 1.5e-4, 24, 0.0),
+    2: Stage(passes(HARD), 4e-4, 1.5e-4, 32, 0.0),
+    3: Stage(passes(HARD, 0.5), 4e-4, 1.5e-4, 32, 0.0),
+    4: Stage(passes(HARD, 0.5), 3e-4, 1.2e-4, 32, 0.0),
+    5: Stage(passes(HARD, 1.5), 3e-4, 1.2e-4, 32, 0.1),
+    6: Stage(passes(PROSE), 2.5e-4, 1e-4, 32, 0.0, validation=60),
 }
-# The passes over a corpus in the first stage, and in each later one. Stories, news and Wikipedia, which are hard, get
-# the most tokens.
-PASSES = {
-    "roc": (0.7, 0.65),
-    "sind": (0.5, 0.5),
-    "news": (0.5, 0.75),
-    "wiki": (0.3, 0.6),
-    "recipes": (1.0, 1.0),
-    "acl": (0.275, 0.11),
-    "nips": (0.5, 0.25),
-    "arxiv": (0.04, 0.025),
-    "nsf": (0.03, 0.025),
-}
+CORPORA = list(STAGES[max(STAGES)].passes)
 WARMUP = 0.03
 # What the stored model's own `fit` uses: gentle enough to keep what it knows.
 FINE_TUNING = {"learning_rate": 1e-4, "backbone_rate": 4e-5, "warmup": 0.08}
-VALIDATION = 300  # paragraphs of each corpus
 
 
 def read(data: Path, corpus: str, split: str) -> Paragraphs:
@@ -64,13 +66,14 @@ def read(data: Path, corpus: str, split: str) -> Paragraphs:
 
 def training_mix(data: Path, stage: int) -> Paragraphs:
     """A stage's paragraphs. It goes on in each corpus where the stage before it stopped."""
-    held_out = Survey(p for corpus in PASSES for split in ("valid", "test") for p in read(data, corpus, split))
+    corpora = STAGES[stage].passes
+    held_out = Survey(p for corpus in corpora for split in ("valid", "test") for p in read(data, corpus, split))
     mix = []
-    for corpus, (first, later) in PASSES.items():
+    for corpus in corpora:
         paragraphs = read(data, corpus, "train")
         clean = np.flatnonzero(~np.logical_or(*Survey(paragraphs).shared(held_out)))
-        passes = [first] + [later * STAGES[number].length for number in range(2, stage + 1)]
-        start, stop = (round(sum(done) * len(clean)) for done in (passes[:-1], passes))
+        so_far = [STAGES[number].passes.get(corpus, 0.0) for number in range(1, stage + 1)]
+        start, stop = (round(sum(done) * len(clean)) for done in (so_far[:-1], so_far))
         drawn = np.random.default_rng(0).permutation(clean).take(range(start, stop), mode="wrap")
         mix += [paragraphs[index] for index in drawn]
         dropped = len(paragraphs) - len(clean)
@@ -78,9 +81,9 @@ def training_mix(data: Path, stage: int) -> Paragraphs:
     return mix
 
 
-def validation_mix(data: Path) -> Paragraphs:
-    each = (read(data, corpus, "valid") for corpus in PASSES)
-    return [p for paragraphs in each for p in paragraphs[:: max(1, len(paragraphs) // VALIDATION)][:VALIDATION]]
+def validation_mix(data: Path, stage: int) -> Paragraphs:
+    each, most = (read(data, corpus, "valid") for corpus in STAGES[stage].passes), STAGES[stage].validation
+    return [p for paragraphs in each for p in paragraphs[:: max(1, len(paragraphs) // most)][:most]]
 
 
 def copy_with_dropout(source: Path, rate: float, copy: Path) -> Path:
@@ -95,7 +98,7 @@ def copy_with_dropout(source: Path, rate: float, copy: Path) -> Path:
 
 
 def train_stage(data: Path, stage: int, start: Path | None, stored: Path, precision: str) -> None:
-    folder, valid = stored.with_suffix(""), validation_mix(data)
+    folder, valid = stored.with_suffix(""), validation_mix(data, stage)
     flags: list[object] = []
     for name, paragraphs in (("train", training_mix(data, stage)), ("valid", valid)):
         write_text(file := folder / f"{name}.jsonl", "".join(json.dumps(p) + "\n" for p in paragraphs))
@@ -104,7 +107,7 @@ def train_stage(data: Path, stage: int, start: Path | None, stored: Path, precis
     if start:
         start = copy_with_dropout(start, STAGES[stage].backbone_dropout, folder / "start.keras")
     settings = STAGES[stage]._asdict() | {"warmup": WARMUP, "precision": precision}
-    del settings["length"]
+    del settings["passes"], settings["validation"]
     flags += ["--set", *(f"{name}={value}" for name, value in settings.items())]
     flags += ["--epochs", 1, "--seed", stage, "--out", folder / "run", "--resume"]
     tgcm("train", *(["--from", start] if start else ["joint"]), *flags)
