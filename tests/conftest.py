@@ -26,7 +26,7 @@ VARIANTS = ("tgcm-s", "conditional-cat", "conditional-only", "conditional-baseli
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if item.path.stem in ("test_contract", "test_export") and item.name.partition("[")[2][:-1] in VARIANTS:
+        if item.path.stem in ("test_contract", "test_saved_model") and item.name.partition("[")[2][:-1] in VARIANTS:
             item.add_marker(pytest.mark.slow)
 
 
@@ -38,6 +38,12 @@ def pytest_collection_finish():
 @pytest.fixture(scope="session")
 def bundled():
     return tgcm_tf.load()
+
+
+@pytest.fixture(scope="session")
+def light():
+    """The bundled model on the ONNX engine."""
+    return tgcm_tf.load(engine="onnx")
 
 
 @pytest.fixture(scope="session", params=["bundled" if name == "joint" else name for name in toy.NETWORKS])

@@ -1,6 +1,6 @@
 """Puts shuffled sentences into a coherent order.
 
-Names are imported on first use, so `import tgcm_tf` does not wait for TensorFlow.
+Names are imported on first use, so `import tgcm_tf` does not wait for TensorFlow, or need it.
 """
 
 import importlib
@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from tgcm_tf import layers, metrics, serving
+    from tgcm_tf.core.errors import InputError, ModelError, ServingError, TgcmError, TgcmWarning
+    from tgcm_tf.core.results import Insertion, Ordering, Score
     from tgcm_tf.corpus import read_paragraphs, split_sentences
-    from tgcm_tf.errors import InputError, ModelError, ServingError, TgcmError, TgcmWarning
-    from tgcm_tf.models import TGCM, ConditionalPointer, JointPointer, load
-    from tgcm_tf.results import Insertion, Ordering, Score
+    from tgcm_tf.loading import load
+    from tgcm_tf.models import TGCM, ConditionalPointer, JointPointer
 
 __version__ = "0.1.0"
 
@@ -39,12 +40,15 @@ __all__ = [
 # TensorFlow reads this once, at import, and leaves the faster kernels off on some processors.
 os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
 
-_SUBPACKAGES = ("corpus", "layers", "metrics", "models", "report", "runs", "serving", "text")
+_MODULES = """
+    backbones corpus decoding errors files layers metrics models ordering presets report results runs runtime serving
+    text training
+""".split()
 _HOMES = {
     "TGCM": "models",
     "ConditionalPointer": "models",
     "JointPointer": "models",
-    "load": "models",
+    "load": "loading",
     "read_paragraphs": "corpus",
     "split_sentences": "corpus",
     "Ordering": "results",
@@ -59,7 +63,7 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
-    if name in _SUBPACKAGES:
+    if name in _MODULES:
         return importlib.import_module(f"{__name__}.{name}")
     if name in _HOMES:
         return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
@@ -67,4 +71,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return sorted({*__all__, *_SUBPACKAGES})
+    return sorted({*__all__, *_MODULES})

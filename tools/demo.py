@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 import tgcm_tf
-from tgcm_tf.cli.console import import_tensorflow_quietly, run
+from tgcm_tf.cli.console import run
 
 SAMPLE = Path(__file__).parents[1] / "examples" / "shuffled.txt"
 EXTRA = "The mechanic told her that it would be ready by Friday."
@@ -15,8 +15,7 @@ def show(title: str, sentences: list[str]) -> None:
 
 
 def main() -> None:
-    import_tensorflow_quietly()
-    model = tgcm_tf.load()
+    model = tgcm_tf.load(engine="onnx")
     (shuffled,) = tgcm_tf.read_paragraphs(SAMPLE)
     result = model.order(shuffled)
     show(f"Shuffled, with a coherence of {model.score(shuffled).coherence:.2f}:", shuffled)

@@ -1,4 +1,4 @@
-"""The `tgcm` command. Each command's file parses, calls and prints, and imports TensorFlow only to run."""
+"""The `tgcm` command. Each command's file parses, calls and prints, and imports an engine only to run."""
 
 import argparse
 import sys

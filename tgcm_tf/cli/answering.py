@@ -4,37 +4,37 @@ import argparse
 import json
 from collections.abc import Callable, Iterator
 from itertools import chain, islice, tee
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tgcm_tf.cli import options
+from tgcm_tf.cli.console import scipy_hidden
+from tgcm_tf.core.errors import InputError
 from tgcm_tf.corpus import Record
-from tgcm_tf.errors import InputError
-
-if TYPE_CHECKING:
-    from tgcm_tf.models import OrderingModel
 
 Answer = dict[str, Any]
 
-# Up to this many paragraphs run op by op, which is over before a graph would have been traced.
+# In Keras, up to this many paragraphs run op by op, which is over before a graph would have been traced.
 _FEW = 3
 
 
 def answer_each(
     args: argparse.Namespace,
     records: Iterator[Record],
-    ask: Callable[["OrderingModel", Iterator[Record]], Iterator[Any]],
+    ask: Callable[[Any, Iterator[Record]], Iterator[Any]],
     describe: Callable[[Record, Any], Answer],
     show: Callable[[Answer], str],
 ) -> None:
     """Prints each answer as JSON, or as `show` gives it. The paragraphs before a refused one are still answered."""
-    ahead = [next(records)]  # a bad file is refused before the wait for the model
     refusal = None
-    try:
-        ahead.extend(islice(records, _FEW))
-    except InputError as error:
-        refusal = error
+    with scipy_hidden():
+        ahead = [next(records)]  # a bad file is refused before the wait for the model
+        try:
+            ahead.extend(islice(records, _FEW))
+        except InputError as error:
+            refusal = error
     model = options.load_model(args)
-    model.run_eagerly = len(ahead) <= _FEW
+    if hasattr(model, "run_eagerly"):
+        model.run_eagerly = len(ahead) <= _FEW
     to_answer, to_print = tee(chain(ahead, records))
     for number, (result, record) in enumerate(zip(ask(model, to_answer), to_print, strict=True)):
         answer = describe(record, result)

@@ -25,17 +25,17 @@ _OVERLAP = (
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", metavar="FILE", nargs="*", default=[STANDARD_INPUT], help="default: standard input")
     options.add_reading(parser)
-    options.add_model(parser)
+    options.add_model_and_engine(parser)
     parser.add_argument("--json", action="store_true", help="print one object")
 
 
 def run(args: argparse.Namespace) -> None:
+    from tgcm_tf.corpus.shortening import Shortening
     from tgcm_tf.corpus.survey import Survey
 
     sources = [options.read(args, path) for path in args.files]
     firsts = [next(records) for records in sources]  # a bad file is refused before the wait for the model
     preprocessor = options.load_model(args).preprocessor
-    from tgcm_tf.text.shortening import Shortening
 
     files, surveys = [], []
     for path, first, records in zip(args.files, firsts, sources, strict=True):

@@ -10,7 +10,8 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
 
-from tgcm_tf.errors import TgcmError, TgcmWarning
+from tgcm_tf.core.errors import TgcmError, TgcmWarning
+from tgcm_tf.core.install import require_tensorflow
 
 
 def run(command: Callable[[], None]) -> int:
@@ -51,8 +52,20 @@ def progress_on_stderr() -> Iterator[None]:
         log.propagate = True
 
 
+@contextmanager
+def scipy_hidden() -> Iterator[None]:
+    """Where SciPy is installed, NLTK imports it for statistics that no command uses, which triples a cold start."""
+    hidden = sys.modules.setdefault("scipy", None) is None  # type: ignore[arg-type]
+    try:
+        yield
+    finally:
+        if hidden:
+            del sys.modules["scipy"]
+
+
 def import_tensorflow_quietly() -> None:
     """Imports TensorFlow without its start-up messages, unless TF_CPP_MIN_LOG_LEVEL asks for them."""
+    require_tensorflow()
     if "tensorflow" in sys.modules or os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3") != "3":
         return
     # Some messages come from C++ before any log level applies, so the descriptor itself is redirected.

@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from tgcm_tf.cli import options
+from tgcm_tf.core.errors import InputError
 from tgcm_tf.corpus.lines import source_name
 from tgcm_tf.corpus.predictions import read_predictions, write_predictions
-from tgcm_tf.errors import InputError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_input(parser)
-    options.add_model(parser)
+    options.add_model_and_engine(parser)
     options.add_beam(parser)
     options.add_aim(parser)
     parser.add_argument(

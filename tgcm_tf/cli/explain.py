@@ -5,15 +5,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from tgcm_tf.cli import options
-from tgcm_tf.errors import InputError
-from tgcm_tf.files import write_text
+from tgcm_tf.core.errors import InputError
+from tgcm_tf.core.files import write_text
 from tgcm_tf.presets import locate
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_input(parser)
     parser.add_argument("--out", metavar="PAGE", type=Path, required=True, help="the HTML file to write")
-    options.add_model(parser)
+    options.add_model_and_engine(parser)
     options.add_beam(parser)
     parser.add_argument("--as-given", action="store_true", help="explain the order of the input, not the model's own")
 

@@ -1,20 +1,26 @@
-"""Write a model as the next numbered SavedModel version."""
+"""Write a model as the next numbered SavedModel version, or as one ONNX file."""
 
 import argparse
 from pathlib import Path
 
 from tgcm_tf.cli import options
+from tgcm_tf.core.errors import InputError
+from tgcm_tf.core.formats import EXPORT_FORMATS, export_format
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add_model(parser)
-    parser.add_argument("--out", metavar="FOLDER", type=Path, required=True, help="such as saved_models/abstracts")
+    options.add_model_and_engine(parser)
+    parser.add_argument("--out", type=Path, required=True, help="a folder such as saved_models/abstracts, or mine.onnx")
+    parser.add_argument("--format", choices=EXPORT_FORMATS, help="default: tf_saved_model, unless --out ends in .onnx")
     options.add_beam(parser)
     options.add_aim(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    model = options.load_model(args)
-    from tgcm_tf.serving import next_version
+    if args.engine == "onnx":
+        raise InputError("Only the Keras engine exports. For an ONNX file, pass --format onnx and leave --engine out.")
+    chosen = export_format(args.out, args.format)
+    model = options.load_model(args, "keras")
+    from tgcm_tf.export.layout import next_version
 
-    print(model.export(next_version(args.out), beam=args.beam, aim=args.aim))
+    print(model.export(args.out if chosen == "onnx" else next_version(args.out), chosen, beam=args.beam, aim=args.aim))

@@ -6,15 +6,15 @@ from typing import Any
 
 from tgcm_tf.cli import options
 from tgcm_tf.cli.answering import Answer, answer_each, show_sentences
+from tgcm_tf.core.paragraphs import check_insertion, check_sentence
+from tgcm_tf.core.results import Insertion
 from tgcm_tf.corpus import Record
-from tgcm_tf.corpus.paragraphs import check_insertion, check_sentence
-from tgcm_tf.results import Insertion
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("sentence", metavar="SENTENCE", help="the sentence to insert")
     options.add_input(parser)
-    options.add_model(parser)
+    options.add_model_and_engine(parser)
     options.add_json(parser)
 
 

@@ -2,17 +2,15 @@
 
 import argparse
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING
+from typing import Any
 
 from tgcm_tf.cli.console import import_tensorflow_quietly
+from tgcm_tf.core.errors import ModelError
+from tgcm_tf.core.search import AIMS, DEFAULT_AIM, DEFAULT_BEAM
 from tgcm_tf.corpus import FORMATS, SPLITS, Record, read_records
 from tgcm_tf.corpus.lines import STANDARD_INPUT
-from tgcm_tf.errors import ModelError
+from tgcm_tf.loading import ENGINES, choose_engine, load
 from tgcm_tf.presets import BUNDLED, locate
-from tgcm_tf.results import AIMS, DEFAULT_AIM, DEFAULT_BEAM
-
-if TYPE_CHECKING:
-    from tgcm_tf.models import OrderingModel
 
 
 def whole_number(least: int) -> Callable[[str], int]:
@@ -28,6 +26,11 @@ def whole_number(least: int) -> Callable[[str], int]:
 
 def add_model(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--model", metavar="M", default=BUNDLED, help="a run folder or a model file (default: bundled)")
+
+
+def add_model_and_engine(parser: argparse.ArgumentParser) -> None:
+    add_model(parser)
+    parser.add_argument("--engine", choices=ENGINES, default="auto", help="auto is onnx wherever that can run it")
 
 
 def add_reading(parser: argparse.ArgumentParser) -> None:
@@ -65,11 +68,10 @@ def read(
     return read_records(path, args.format, split=args.split, skip_invalid=args.skip_invalid, check=check)
 
 
-def load_model(args: argparse.Namespace) -> "OrderingModel":
-    """Opens `--model`. A wrong path is refused before the wait for TensorFlow."""
+def load_model(args: argparse.Namespace, engine: str | None = None) -> Any:
+    """Opens `--model` on `--engine`, or on `engine`. A wrong path is refused before any wait for TensorFlow."""
     if not locate(args.model).exists():
         raise ModelError(f"{args.model}: no such run folder or model file.")
-    import_tensorflow_quietly()
-    from tgcm_tf.models import load
-
-    return load(args.model)
+    if (engine := choose_engine(args.model, engine or args.engine)) == "keras":
+        import_tensorflow_quietly()
+    return load(args.model, engine=engine)

@@ -7,14 +7,15 @@ from typing import Any
 
 from tgcm_tf.cli import options
 from tgcm_tf.cli.answering import Answer, answer_each, as_written, show_sentences
+from tgcm_tf.core.paragraphs import check_pins
+from tgcm_tf.core.results import Ordering
+from tgcm_tf.core.search import Search
 from tgcm_tf.corpus import Record
-from tgcm_tf.corpus.paragraphs import check_pins
-from tgcm_tf.results import Ordering
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_input(parser)
-    options.add_model(parser)
+    options.add_model_and_engine(parser)
     options.add_beam(parser)
     options.add_aim(parser)
     add = parser.add_argument
@@ -25,10 +26,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    search = Search(args.beam, args.aim, args.top)
+
     def pinned(record: Record) -> Record:
         first = record.first if args.first is None else args.first
         last = record.last if args.last is None else args.last
         check_pins(first, last, len(record.sentences), record.where)
+        search.check_size(len(record.sentences), record.where)
         return replace(record, first=first, last=last)
 
     def ask(model: Any, records: Iterator[Record]) -> Iterator[Ordering]:

@@ -6,14 +6,14 @@ from typing import Any
 
 from tgcm_tf.cli import options
 from tgcm_tf.cli.answering import Answer, answer_each, as_written, one_line
+from tgcm_tf.core.results import Score
 from tgcm_tf.corpus import Record
 from tgcm_tf.corpus.labels import read_option
-from tgcm_tf.results import Score
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_input(parser)
-    options.add_model(parser)
+    options.add_model_and_engine(parser)
     choices = "orders to choose among, by the sentences' labels"
     parser.add_argument("--options", metavar="BDAC,ADCB", type=lambda text: text.split(","), help=choices)
     options.add_json(parser)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from tgcm_tf.cli import options
 from tgcm_tf.cli.console import import_tensorflow_quietly, progress_on_stderr
-from tgcm_tf.errors import InputError, TgcmWarning
+from tgcm_tf.core.errors import InputError, TgcmWarning
 
 _BINARY = "tensorflow_model_server"
 _EVERY_INTERFACE = ("0.0.0.0", "::", "[::]")
@@ -30,8 +30,8 @@ def run(args: argparse.Namespace) -> None:
     if args.host == "":
         raise InputError("--host is empty. Name an address, such as 127.0.0.1, or 0.0.0.0 for every interface.")
     import_tensorflow_quietly()
+    from tgcm_tf.export.layout import check_versions, served_name
     from tgcm_tf.serving import LocalServer
-    from tgcm_tf.serving.layout import check_versions, served_name
 
     check_versions(args.folder)
     if not args.built_in and (binary := shutil.which(_BINARY)):

@@ -1,7 +1,7 @@
 """Files to paragraphs: readers, sentence splitting and limits. Needs no TensorFlow."""
 
+from tgcm_tf.core.paragraphs import MAX_BYTES, MAX_SENTENCES
 from tgcm_tf.corpus.folders import SPLITS
-from tgcm_tf.corpus.paragraphs import MAX_BYTES, MAX_SENTENCES
 from tgcm_tf.corpus.reading import FORMATS, read_paragraphs, read_records, read_running_text
 from tgcm_tf.corpus.records import Record
 from tgcm_tf.corpus.sentences import split_sentences

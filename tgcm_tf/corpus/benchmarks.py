@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import dropwhile
 
+from tgcm_tf.core.errors import InputError
 from tgcm_tf.corpus.lines import Line
 from tgcm_tf.corpus.plain import read_blocks, read_each_line, unwrap, within_limit
 from tgcm_tf.corpus.records import Item, Record, attempt
 from tgcm_tf.corpus.sentences import split_sentences
-from tgcm_tf.errors import InputError
 
 EOS = "<eos>"
 NSF_ABSTRACT = re.compile(r"Abstract\s+:")

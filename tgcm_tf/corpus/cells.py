@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from tgcm_tf.core.errors import InputError
+from tgcm_tf.core.paragraphs import MAX_SENTENCES, too_large
 from tgcm_tf.corpus.columns import find_header
 from tgcm_tf.corpus.lines import LONGEST_LINE, Line, UnreadableFile
-from tgcm_tf.corpus.paragraphs import MAX_SENTENCES, too_large
 from tgcm_tf.corpus.sentences import is_finished
-from tgcm_tf.errors import InputError
 
 _DELIMITERS = "\t;,"
 _ONE_COLUMN = "\0"  # no usable line has it

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from tgcm_tf.core.errors import InputError
 from tgcm_tf.corpus.sentences import is_finished
-from tgcm_tf.errors import InputError
 
 _UNIT = "paragraph|para|story|doc|document|abstract|passage|article|text|question|group"
 _NUMBERED = re.compile(r"(?:input)?(?:sentence|sent|s|line|step)0*(\d{1,3})")

@@ -8,11 +8,11 @@ from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 
+from tgcm_tf.core.errors import InputError
 from tgcm_tf.corpus.benchmarks import read_award
 from tgcm_tf.corpus.lines import LONGEST_LINE, Line, read_lines
 from tgcm_tf.corpus.plain import read_double_spaced
 from tgcm_tf.corpus.records import Item, Record
-from tgcm_tf.errors import InputError
 
 SPLITS = ("train", "valid", "test")
 ReadFile = Callable[[Path], Iterator[Item]]

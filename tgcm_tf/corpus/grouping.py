@@ -3,9 +3,9 @@
 from collections.abc import Hashable, Iterable, Iterator
 from typing import NamedTuple
 
-from tgcm_tf.corpus.paragraphs import MAX_SENTENCES
+from tgcm_tf.core.errors import InputError
+from tgcm_tf.core.paragraphs import MAX_SENTENCES
 from tgcm_tf.corpus.records import Item, Record
-from tgcm_tf.errors import InputError
 
 # How many paragraphs, and how much text, wait for further rows.
 _MOST_OPEN = 2000

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from itertools import groupby, pairwise
 
+from tgcm_tf.core.errors import InputError
+from tgcm_tf.core.paragraphs import MAX_SENTENCES
 from tgcm_tf.corpus.benchmarks import EOS, NSF_ABSTRACT, is_arxiv
 from tgcm_tf.corpus.cells import choose_delimiter, read_rows
 from tgcm_tf.corpus.columns import find_header
@@ -11,12 +13,10 @@ from tgcm_tf.corpus.json_records import COLLECTIONS
 from tgcm_tf.corpus.json_values import parse
 from tgcm_tf.corpus.labels import are_labels, find_label, is_mark
 from tgcm_tf.corpus.lines import Line
-from tgcm_tf.corpus.paragraphs import MAX_SENTENCES
 from tgcm_tf.corpus.plain import with_every_line_end
 from tgcm_tf.corpus.questions import count_unlabelled, list_labels
 from tgcm_tf.corpus.records import warn
 from tgcm_tf.corpus.sentences import holds_several, is_finished
-from tgcm_tf.errors import InputError
 
 Blocks = list[list[str]]
 

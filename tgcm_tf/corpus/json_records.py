@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Any
 
+from tgcm_tf.core.errors import InputError
 from tgcm_tf.corpus.columns import by_name
 from tgcm_tf.corpus.grouping import SentenceRow, group_rows
 from tgcm_tf.corpus.json_values import Value, parse, stream_values
@@ -12,7 +13,6 @@ from tgcm_tf.corpus.lines import Line
 from tgcm_tf.corpus.plain import read_each_line, within_limit
 from tgcm_tf.corpus.records import Item, Record, attempt
 from tgcm_tf.corpus.sentences import split_sentences
-from tgcm_tf.errors import InputError
 
 _SIND = "annotations"
 # The keys under which an outer object may hold its records.

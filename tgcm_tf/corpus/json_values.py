@@ -5,9 +5,9 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any, NamedTuple
 
+from tgcm_tf.core.errors import InputError
+from tgcm_tf.core.paragraphs import TOO_LARGE, too_large
 from tgcm_tf.corpus.lines import LONGEST_LINE, Line
-from tgcm_tf.corpus.paragraphs import TOO_LARGE, too_large
-from tgcm_tf.errors import InputError
 
 _SPACE = re.compile(r"[\s\ufeff\x1a]*")
 _LIST_OF_RECORDS = re.compile(r"\[\s*[\[{]")

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from tgcm_tf.core.errors import InputError
 from tgcm_tf.corpus.records import Record
-from tgcm_tf.errors import InputError
 
 _NAME = r"[Ss]\d{1,2}|\d{1,3}|[IVX]{2,5}|[ivx]{2,5}|[A-Za-z]"
 _LABEL = re.compile(

@@ -10,9 +10,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from typing import Any, NamedTuple
 
-from tgcm_tf.corpus.paragraphs import MAX_BYTES, TOO_LARGE
-from tgcm_tf.errors import InputError
-from tgcm_tf.files import StrPath
+from tgcm_tf.core.errors import InputError
+from tgcm_tf.core.files import StrPath
+from tgcm_tf.core.paragraphs import MAX_BYTES, TOO_LARGE
 
 STANDARD_INPUT = "-"
 GZIP_MAGIC = b"\x1f\x8b"
@@ -87,7 +87,7 @@ def whole_lines(pieces: Iterable[Line]) -> Iterator[Line]:
 
 
 def read_pieces(path: StrPath) -> Iterator[Line]:
-    """The same as `read_lines`, with an over-long line in several pieces whose problem is `TOO_LARGE`."""
+    """A file's lines, with an over-long one in several pieces whose problem is `TOO_LARGE`."""
     name = source_name(path)
     try:
         with ExitStack() as stack:

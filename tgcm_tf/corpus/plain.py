@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby, pairwise
 
+from tgcm_tf.core.errors import InputError
+from tgcm_tf.core.paragraphs import MAX_BYTES, too_large
 from tgcm_tf.corpus.lines import Line, UnreadableFile
-from tgcm_tf.corpus.paragraphs import MAX_BYTES, too_large
 from tgcm_tf.corpus.records import Item, Record, attempt
 from tgcm_tf.corpus.sentences import split_sentences
-from tgcm_tf.errors import InputError
 
 _RARE_LINE_END = re.compile("[\x0b\x85\u2028\u2029]")
 _BROKEN_WORD = re.compile(r"\w[-‐–—]$")

@@ -3,12 +3,13 @@
 import json
 from collections.abc import Sequence
 
+from tgcm_tf.core.checks import check_format_version
+from tgcm_tf.core.errors import InputError
+from tgcm_tf.core.files import StrPath, write_text
+from tgcm_tf.core.paragraphs import fingerprint
 from tgcm_tf.corpus.json_values import parse
 from tgcm_tf.corpus.lines import read_lines
-from tgcm_tf.corpus.paragraphs import fingerprint
 from tgcm_tf.corpus.records import Record
-from tgcm_tf.errors import InputError, check_format_version
-from tgcm_tf.files import StrPath, write_text
 
 FORMAT_VERSION = 1
 

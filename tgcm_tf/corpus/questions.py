@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
+from tgcm_tf.core.errors import InputError
+from tgcm_tf.core.paragraphs import MAX_SENTENCES
 from tgcm_tf.corpus.labels import Label, find_label, is_mark
 from tgcm_tf.corpus.lines import Line
-from tgcm_tf.corpus.paragraphs import MAX_SENTENCES
 from tgcm_tf.corpus.plain import blocks, unwrap
 from tgcm_tf.corpus.records import Item, Record, warn
 from tgcm_tf.corpus.sentences import is_finished
-from tgcm_tf.errors import InputError
 
 _INSTRUCTION = re.compile(
     r"\b(re-?)?arrange\b.{0,80}\b(sentences?|order)\b|\b(proper|correct|logical|right) (order|sequence)\b"

@@ -5,6 +5,10 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
+from tgcm_tf.core.checks import check_known
+from tgcm_tf.core.errors import InputError
+from tgcm_tf.core.files import StrPath
+from tgcm_tf.core.paragraphs import MAX_BYTES, TOO_LARGE, check_paragraph
 from tgcm_tf.corpus import benchmarks, plain
 from tgcm_tf.corpus.cells import choose_delimiter
 from tgcm_tf.corpus.folders import SPLITS, read_split
@@ -12,12 +16,9 @@ from tgcm_tf.corpus.guessing import guess_format, guess_json
 from tgcm_tf.corpus.json_records import read_json, read_jsonl
 from tgcm_tf.corpus.labels import hide_labels
 from tgcm_tf.corpus.lines import STANDARD_INPUT, Line, read_pieces, source_name, whole_lines
-from tgcm_tf.corpus.paragraphs import MAX_BYTES, TOO_LARGE, check_paragraph
 from tgcm_tf.corpus.questions import read_questions
 from tgcm_tf.corpus.records import Item, Record, attempt, warn
 from tgcm_tf.corpus.tables import read_table
-from tgcm_tf.errors import InputError, check_known
-from tgcm_tf.files import StrPath
 
 Reader = Callable[[Iterable[Line]], Iterator[Item]]
 

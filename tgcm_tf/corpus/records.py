@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from tgcm_tf.errors import InputError, TgcmWarning
+from tgcm_tf.core.errors import InputError, TgcmWarning
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,9 @@ class Record:
         written: The sentences with their labels or bullets, if they had any.
         labels: Each sentence's label, such as `B` or `S1`, if every one had its own.
         first, last: The index of the sentence that its label pins to that end.
+
+    >>> Record(["One.", "Two."], "notes.txt, line 3").where
+    'notes.txt, line 3'
     """
 
     sentences: list[str]

@@ -5,7 +5,7 @@ from functools import cache
 from itertools import product
 from typing import Any
 
-from tgcm_tf.errors import InputError
+from tgcm_tf.core.errors import InputError
 
 # These lead into what follows, so they never end a sentence.
 _LEADING = """

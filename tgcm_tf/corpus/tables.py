@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
+from tgcm_tf.core.errors import InputError
 from tgcm_tf.corpus.cells import Row, read_rows
 from tgcm_tf.corpus.columns import Columns, by_content, find_header
 from tgcm_tf.corpus.grouping import SentenceRow, group_rows
@@ -12,7 +13,6 @@ from tgcm_tf.corpus.lines import Line
 from tgcm_tf.corpus.plain import read_sentence_lines, within_limit
 from tgcm_tf.corpus.records import Item, Record, attempt, warn
 from tgcm_tf.corpus.sentences import holds_several, is_finished, split_sentences
-from tgcm_tf.errors import InputError
 
 _SAMPLE_ROWS = 200
 

@@ -1,7 +1,18 @@
 """Search over orders, written once against the interface that every network offers."""
 
+import tgcm_tf.core.needs_tensorflow  # noqa: F401
 from tgcm_tf.decoding.expected_tau import rank_by_expected_tau
 from tgcm_tf.decoding.interface import Decoder, Memory, State
-from tgcm_tf.decoding.search import Pins, follow, follow_each, search
+from tgcm_tf.decoding.search import Pins, follow, follow_each, order_log_prob, search
 
-__all__ = ["Decoder", "Memory", "Pins", "State", "follow", "follow_each", "rank_by_expected_tau", "search"]
+__all__ = [
+    "Decoder",
+    "Memory",
+    "Pins",
+    "State",
+    "follow",
+    "follow_each",
+    "order_log_prob",
+    "rank_by_expected_tau",
+    "search",
+]

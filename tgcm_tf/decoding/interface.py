@@ -36,3 +36,13 @@ class Decoder(Protocol):
         Returns:
             `float[batch, hypotheses, n]` and the next state.
         """
+
+
+class TextDecoder(Decoder, Protocol):
+    """A `Decoder` with what it takes to go from strings to answers, in Python or in an export."""
+
+    preprocessor: Any  # a `text.preprocessor.Preprocessor`
+    settings: Any  # whose `width` is the size of a sentence's vector
+
+    def inspect(self, features: dict[str, tf.Tensor], memory: Memory, order: tf.Tensor) -> dict[str, tf.Tensor]:
+        """What `explain` shows besides probabilities."""

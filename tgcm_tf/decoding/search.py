@@ -73,7 +73,7 @@ def follow(decoder: Decoder, memory: Memory, order: tf.Tensor) -> tf.Tensor:
 
 
 def follow_each(decoder: Decoder, memory: Memory, orders: tf.Tensor) -> tf.Tensor:
-    """The same along `int32[batch, hypotheses, n]`, several orders of each paragraph."""
+    """The uncalibrated logits along several orders of each paragraph, `int32[batch, hypotheses, n]`."""
     previous, placed = previous_picks(orders), placed_before(orders)
     n = tf.shape(orders)[2]
 
@@ -89,6 +89,12 @@ def follow_each(decoder: Decoder, memory: Memory, orders: tf.Tensor) -> tf.Tenso
         shape_invariants=(_free(0), _state_shapes(state), tf.TensorShape(None)),
     )
     return tf.transpose(outputs.stack(), [1, 2, 0, 3])
+
+
+def order_log_prob(order: tf.Tensor, logits: tf.Tensor) -> tf.Tensor:
+    """Each order's log-probability under `float[batch, steps, n]` logits. A label of -1 is an empty slot."""
+    picked = tf.one_hot(tf.cast(order, tf.int32), tf.shape(logits)[-1])
+    return tf.reduce_sum(picked * tf.nn.log_softmax(logits), axis=[1, 2])
 
 
 def _of_parents(nest: Any, parent: tf.Tensor) -> Any:

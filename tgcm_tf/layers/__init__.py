@@ -1,5 +1,6 @@
 """The networks' parts as Keras layers, usable alone. Masks are arguments, and True marks what is real."""
 
+import tgcm_tf.core.needs_tensorflow  # noqa: F401
 from tgcm_tf.layers.attention import Attention
 from tgcm_tf.layers.bert import Bert
 from tgcm_tf.layers.bilstm import AttentionBiLSTM

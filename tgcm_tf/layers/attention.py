@@ -5,7 +5,7 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-from tgcm_tf.errors import InputError
+from tgcm_tf.core.errors import InputError
 from tgcm_tf.layers.masking import masked_softmax
 
 KeysAndValues = tuple[tf.Tensor, tf.Tensor]
@@ -22,6 +22,9 @@ class Attention(keras.layers.Layer):
         width: The size of all heads together, and of the result.
         heads: The number of heads, which must divide `width`.
         dropout: The rate on the attention weights.
+
+    >>> Attention(width=8, heads=2)(tf.ones([1, 3, 4]), tf.ones([1, 5, 4]), tf.ones([1, 3, 5], tf.bool)).shape
+    TensorShape([1, 3, 8])
     """
 
     def __init__(self, width: int, heads: int, dropout: float = 0.0, **kwargs: Any) -> None:
@@ -47,7 +50,7 @@ class Attention(keras.layers.Layer):
         return self.to_key_value(context)
 
     def attend(self, queries: tf.Tensor, projected: tf.Tensor, allowed: tf.Tensor, training: bool = False) -> tf.Tensor:
-        """The same as a call, given the output of `project`."""
+        """The attended vectors, as a call gives them, from the output of `project`."""
         return self.read(queries, self.by_head(projected), allowed, training)[0]
 
     def by_head(self, projected: tf.Tensor) -> KeysAndValues:

@@ -5,7 +5,7 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-from tgcm_tf.errors import InputError
+from tgcm_tf.core.errors import InputError
 from tgcm_tf.layers.feed_forward import FeedForward
 from tgcm_tf.layers.packed_attention import attend_packed
 from tgcm_tf.layers.packing import Packing, plan_packing, take_rows
@@ -62,6 +62,10 @@ class Bert(keras.layers.Layer):
         max_positions: The number of positions.
         dropout: The rate on the embeddings, the attention weights and each sub-layer's output.
         tune_pieces: Whether training moves the table of word pieces.
+
+    >>> bert = Bert(vocabulary_size=50, depth=1, heads=2, width=8, hidden=16)
+    >>> bert(tf.constant([2, 7, 3, 2, 3]), tf.constant([3, 2])).shape
+    TensorShape([5, 8])
     """
 
     def __init__(

@@ -20,6 +20,9 @@ class AttentionBiLSTM(keras.layers.Layer):
     Args:
         width: The size of the LSTMs and of the result.
         dropout: The rate on the words' vectors and on the summed states.
+
+    >>> AttentionBiLSTM(width=8)(tf.ones([5, 7, 4]), tf.ones([5, 7], tf.bool)).shape
+    TensorShape([5, 8])
     """
 
     def __init__(self, width: int, dropout: float = 0.0, **kwargs: Any) -> None:

@@ -18,6 +18,9 @@ class WordEmbedding(keras.layers.Layer):
         width: The size of a vector.
         tuned: How many of the lowest ids training may move; 1 or more.
         dropout: The share of words whose whole vector is zeroed in training.
+
+    >>> WordEmbedding(vocabulary_size=50, width=8, tuned=10)(tf.constant([[2, 7, 3]])).shape
+    TensorShape([1, 3, 8])
     """
 
     def __init__(self, vocabulary_size: int, width: int, tuned: int, dropout: float = 0.0, **kwargs: Any) -> None:

@@ -19,6 +19,9 @@ class FeedForward(keras.layers.Layer):
         hidden: The size of the inner layer.
         width: The size of the result.
         activation: The name of a Keras activation.
+
+    >>> FeedForward(hidden=16, width=8)(tf.ones([5, 4])).shape
+    TensorShape([5, 8])
     """
 
     def __init__(self, hidden: int, width: int, activation: str = "relu", **kwargs: Any) -> None:

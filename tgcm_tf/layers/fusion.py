@@ -16,6 +16,9 @@ class AdditiveGate(keras.layers.Layer):
 
     Call it on `conditional`, `float[batch, q, n, width]`, and `sentences`, `float[batch, n, width]`. It returns
     `float[batch, q, n, width]`.
+
+    >>> AdditiveGate()(tf.ones([1, 3, 5, 8]), tf.ones([1, 5, 8])).shape
+    TensorShape([1, 3, 5, 8])
     """
 
     def __init__(self, **kwargs: Any) -> None:
@@ -41,7 +44,11 @@ class AdditiveGate(keras.layers.Layer):
 
 @keras.saving.register_keras_serializable("tgcm_tf")
 class Concatenation(keras.layers.Layer):
-    """Eq. 10: `W [C; e]`. It takes and returns what `AdditiveGate` does."""
+    """Eq. 10: `W [C; e]`. It takes and returns what `AdditiveGate` does.
+
+    >>> Concatenation()(tf.ones([1, 3, 5, 8]), tf.ones([1, 5, 8])).shape
+    TensorShape([1, 3, 5, 8])
+    """
 
     def build(self, conditional_shape: Any) -> None:
         self.dense = keras.layers.Dense(conditional_shape[-1], use_bias=False, name="dense")

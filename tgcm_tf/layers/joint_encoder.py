@@ -5,7 +5,7 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-from tgcm_tf.errors import InputError
+from tgcm_tf.core.errors import InputError
 from tgcm_tf.layers.bert import Bert
 from tgcm_tf.layers.masking import masked_softmax
 from tgcm_tf.layers.overlap import Overlap, shared_pieces
@@ -38,6 +38,11 @@ class JointEncoder(keras.layers.Layer):
         width: The size of the result.
         heads: The number of heads that pool, which must divide the BERT's width.
         dropout: The rate on the pooled vectors.
+
+    >>> encoder = JointEncoder(Bert(vocabulary_size=50, depth=1, heads=2, width=8, hidden=16), width=6, heads=2)
+    >>> sentences, overlap = encoder(tf.ones([1, 5, 7], tf.int32), tf.ones([1, 5, 7], tf.bool))
+    >>> sentences.shape
+    TensorShape([1, 5, 6])
     """
 
     def __init__(self, backbone: Bert, width: int, heads: int, dropout: float = 0.0, **kwargs: Any) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-from tgcm_tf.errors import check_known
+from tgcm_tf.core.checks import check_known
 
 POINTER_FORMS = ("additive", "printed")
 
@@ -20,6 +20,9 @@ class PointerLSTM(keras.layers.Layer):
 
     Args:
         units: The size of the LSTM. Its first hidden state is a dense map of the paragraph's vector.
+
+    >>> PointerLSTM(units=6)(tf.ones([1, 4]), tf.ones([1, 5, 8]), tf.constant([[-1, 2, 0]])).shape
+    TensorShape([1, 3, 6])
     """
 
     def __init__(self, units: int, **kwargs: Any) -> None:
@@ -74,6 +77,9 @@ class FeedForwardPointer(keras.layers.Layer):
         form: `"additive"` is `v tanh(q + k)`. `"printed"` is the paper's `v tanh([q; k])`, in which the query
             adds the same to every score, so that a softmax ignores it.
         dropout: The rate on the queries and the candidates.
+
+    >>> FeedForwardPointer(width=8)(tf.ones([1, 3, 6]), tf.ones([1, 5, 8])).shape
+    TensorShape([1, 3, 5])
     """
 
     def __init__(self, width: int, form: str = "additive", dropout: float = 0.0, **kwargs: Any) -> None:

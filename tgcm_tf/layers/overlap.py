@@ -25,6 +25,9 @@ class Overlap(keras.layers.Layer):
     Call it on `words`, `float[batch, n, tokens, width]`, and `shared`, `float[batch, n, tokens, n]`, which is 1 where
     a token is also in that other sentence. It returns `float[batch, n, n, 2 * width]`: at `[i, j]`, the words of i
     that are in j, then those of j that are in i.
+
+    >>> Overlap()(tf.ones([1, 5, 7, 4]), tf.ones([1, 5, 7, 5])).shape
+    TensorShape([1, 5, 5, 8])
     """
 
     def call(self, words: tf.Tensor, shared: tf.Tensor) -> tf.Tensor:

@@ -15,6 +15,9 @@ class AdditivePointer(keras.layers.Layer):
 
     Args:
         width: The size of the hidden layer.
+
+    >>> AdditivePointer(width=8)(tf.ones([1, 3, 6]), tf.ones([1, 5, 8])).shape
+    TensorShape([1, 3, 5])
     """
 
     def __init__(self, width: int, **kwargs: Any) -> None:
@@ -37,7 +40,7 @@ class AdditivePointer(keras.layers.Layer):
         return self.to_key(candidates)
 
     def score(self, queries: tf.Tensor, projected: tf.Tensor) -> tf.Tensor:
-        """The same as a call, given the output of `project`."""
+        """The candidates' scores, as a call gives them, from the output of `project`."""
         return self.to_score(tf.tanh(self.to_query(queries)[:, :, None] + projected[:, None]))[..., 0]
 
     def compute_output_shape(self, queries_shape: Any, candidates_shape: Any) -> Any:

@@ -52,6 +52,9 @@ class AttentionPooling(_Summary):
         width: The size of the result.
         heads: The number of attention heads.
         dropout: The rate on the attention weights.
+
+    >>> AttentionPooling(width=8, heads=2)(tf.ones([5, 7, 4]), tf.ones([5, 7], tf.bool)).shape
+    TensorShape([5, 8])
     """
 
     def build(self, items_shape: Any) -> None:
@@ -81,6 +84,10 @@ class ConditionalModule(_Summary):
         width: The size of the result.
         heads: The number of attention heads.
         dropout: The rate on the attention weights.
+
+    >>> words, word_mask = tf.ones([1, 5, 7, 4]), tf.ones([1, 5, 7], tf.bool)
+    >>> ConditionalModule(width=8, heads=2)(tf.ones([1, 3, 6]), words, word_mask).shape
+    TensorShape([1, 3, 5, 8])
     """
 
     def build(self, queries_shape: Any, words_shape: Any) -> None:

@@ -18,6 +18,10 @@ class PairRelations(keras.layers.Layer):
 
     Args:
         width: The size of a pair's vector.
+
+    >>> pairs, before = PairRelations(width=6)(tf.ones([1, 5, 8]), tf.ones([1, 5, 5, 4]))
+    >>> pairs.shape
+    TensorShape([1, 5, 5, 6])
     """
 
     def __init__(self, width: int, **kwargs: Any) -> None:
@@ -71,6 +75,12 @@ class RelationalPointer(keras.layers.Layer):
     It has no state, so one matrix product scores every step or hypothesis. Call it on `sentences`,
     `float[batch, n, features]`, the `pairs` and `before` of `PairRelations`, `sentence_mask`, `bool[batch, n]`,
     `previous`, `int32[batch, q]`, and `placed`, `bool[batch, q, n]`. It returns `float[batch, q, n]`.
+
+    >>> sentences, sentence_mask = tf.ones([1, 5, 8]), tf.ones([1, 5], tf.bool)
+    >>> pairs, before = PairRelations(width=6)(sentences, tf.ones([1, 5, 5, 4]))
+    >>> previous, placed = tf.constant([[-1]]), tf.zeros([1, 1, 5], tf.bool)
+    >>> RelationalPointer()(sentences, pairs, before, sentence_mask, previous, placed).shape
+    TensorShape([1, 1, 5])
     """
 
     def build(self, sentences_shape: Any, pairs_shape: Any) -> None:
@@ -107,7 +117,7 @@ class RelationalPointer(keras.layers.Layer):
         return Tables(start, tf.reshape(changes, [batch, 2 * n, n * self.width]), -tf.nn.softplus(before))
 
     def score(self, tables: Tables, sentence_mask: tf.Tensor, previous: tf.Tensor, placed: tf.Tensor) -> tf.Tensor:
-        """The same as a call, given the output of `project`."""
+        """The candidates' scores, as a call gives them, from the output of `project`."""
         dtype, (batch, steps, n) = tables.start.dtype, tf.unstack(tf.shape(placed), 3)
         gone, remaining = tf.cast(placed, dtype), tf.cast(sentence_mask[:, None] & ~placed, dtype)
         changed = tf.matmul(tf.concat([gone, tf.one_hot(previous, n, dtype=dtype)], axis=-1), tables.changes)

@@ -39,6 +39,9 @@ class SetEncoder(keras.layers.Layer):
         depth: The number of blocks.
         heads: The number of attention heads.
         dropout: The rate on the attention weights.
+
+    >>> SetEncoder(depth=1, heads=2)(tf.ones([1, 5, 8]), tf.ones([1, 5], tf.bool)).shape
+    TensorShape([1, 5, 8])
     """
 
     def __init__(self, depth: int, heads: int, dropout: float = 0.0, **kwargs: Any) -> None:

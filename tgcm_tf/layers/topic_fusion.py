@@ -18,6 +18,9 @@ class TopicFusion(keras.layers.Layer):
 
     Args:
         dropout: The rate on what is added.
+
+    >>> TopicFusion()(tf.ones([1, 5, 8]), tf.ones([1, 5, 3]) / 3, tf.ones([1, 1, 3]) / 3).shape
+    TensorShape([1, 5, 8])
     """
 
     def __init__(self, dropout: float = 0.0, **kwargs: Any) -> None:

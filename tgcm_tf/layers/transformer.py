@@ -66,6 +66,10 @@ class TransformerDecoder(keras.layers.Layer):
         depth: The number of blocks.
         heads: The number of attention heads.
         dropout: The rate on the inputs and on each sub-layer's output.
+
+    >>> sentences, sentence_mask = tf.ones([1, 5, 8]), tf.ones([1, 5], tf.bool)
+    >>> TransformerDecoder(depth=1, heads=2)(tf.ones([1, 3, 8]), sentences, sentence_mask).shape
+    TensorShape([1, 3, 8])
     """
 
     def __init__(self, depth: int, heads: int, dropout: float = 0.0, **kwargs: Any) -> None:

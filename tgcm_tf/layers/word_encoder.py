@@ -20,6 +20,10 @@ class WordEncoder(keras.layers.Layer):
         backbone: The BERT. While none of its weights is trainable, no gradient enters it.
         width: The size of the result.
         dropout: The rate on the BERT's output.
+
+    >>> encoder = WordEncoder(Bert(vocabulary_size=50, depth=1, heads=2, width=8, hidden=16), width=6)
+    >>> encoder(tf.ones([5, 7], tf.int32), tf.ones([5, 7], tf.bool)).shape
+    TensorShape([5, 7, 6])
     """
 
     def __init__(self, backbone: Bert, width: int, dropout: float = 0.0, **kwargs: Any) -> None:

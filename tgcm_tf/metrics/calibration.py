@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tgcm_tf.errors import InputError, check_whole_number
+from tgcm_tf.core.checks import check_whole_number
+from tgcm_tf.core.errors import InputError
+from tgcm_tf.core.install import require_tensorflow
 
 # The spread of a normal prior on the temperature's logarithm. Without it, a few validation paragraphs that are all
 # ordered rightly would send the temperature to 0.
@@ -44,7 +46,9 @@ class TrueOrderLoss:
 
     def best_temperature(self) -> float:
         """The temperature with the lowest loss, drawn towards 1 where there are few paragraphs."""
-        from scipy.optimize import minimize_scalar  # slow to import, and answering does not need it
+        # Slow to import, absent from the slim install, and not needed to answer.
+        require_tensorflow()
+        from scipy.optimize import minimize_scalar
 
         def cost(log: float) -> float:
             return self(np.exp(log)) + (log / _PRIOR_SPREAD) ** 2 / 2

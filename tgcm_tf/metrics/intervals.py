@@ -3,43 +3,47 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-import keras
 import numpy as np
 
-from tgcm_tf.corpus.paragraphs import as_line
-from tgcm_tf.errors import InputError
-from tgcm_tf.metrics.order import OrderMetric, standard_metrics
+from tgcm_tf.core.errors import InputError
+from tgcm_tf.core.orders import pad_orders
+from tgcm_tf.core.paragraphs import as_line
+from tgcm_tf.metrics.measures import STANDARD_MEASURES
 
 _CHUNK = 1024
 _RESAMPLES = 2000
 
 
 class Tally(NamedTuple):
-    """One metric's value and weight for each paragraph."""
+    """One metric's value and weight for each paragraph.
+
+    >>> estimate(Tally(np.array([1.0, 0.0]), np.array([3, 1])))
+    0.75
+    """
 
     values: np.ndarray
     weights: np.ndarray
 
 
 def tally(
-    paragraphs: Sequence[Sequence[str]], orders: Sequence[Sequence[int]], metrics: Iterable[OrderMetric] | None = None
+    paragraphs: Sequence[Sequence[str]], orders: Sequence[Sequence[int]], metrics: Iterable[Any] | None = None
 ) -> dict[str, Tally]:
     """Scores predicted orders, with identical sentences interchangeable.
 
     Args:
         paragraphs: Sentences in the author's order.
         orders: For each paragraph, the author's index of the sentence placed at each position.
-        metrics: By default, the standard ones.
+        metrics: Each a `Measure` or an `OrderMetric`. By default, the standard ones.
     """
     labels = []
     for sentences in paragraphs:
         lines = [as_line(sentence) for sentence in sentences]
         labels.append([lines.index(line) for line in lines])
-    true = keras.utils.pad_sequences(labels, padding="post", value=-1)
+    true = pad_orders(labels)
     picks = [[row[index] for index in order] for row, order in zip(labels, orders, strict=True)]
-    predicted = keras.utils.pad_sequences(picks, padding="post", value=-1)
+    predicted = pad_orders(picks)
     tallies = {}
-    for metric in standard_metrics() if metrics is None else metrics:
+    for metric in STANDARD_MEASURES if metrics is None else metrics:
         parts = [
             metric.per_paragraph(true[i : i + _CHUNK], predicted[i : i + _CHUNK]) for i in range(0, len(true), _CHUNK)
         ]

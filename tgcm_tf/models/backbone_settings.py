@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from tgcm_tf.errors import InputError, check_flag, check_number, check_whole_number
+from tgcm_tf.core.checks import check_flag, check_number, check_whole_number
+from tgcm_tf.core.errors import InputError
 
 
 @dataclass(frozen=True)

@@ -9,15 +9,18 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from tgcm_tf.errors import InputError, check_format_version, check_whole_number
-from tgcm_tf.files import StrPath
-from tgcm_tf.metrics import OrderMetric
-from tgcm_tf.models.compact import save_compact
-from tgcm_tf.models.evaluation import Evaluation, run_evaluation
-from tgcm_tf.models.orderer import Orderer
-from tgcm_tf.results import DEFAULT_AIM, DEFAULT_BEAM
+from tgcm_tf.core.checks import check_format_version, check_whole_number
+from tgcm_tf.core.errors import InputError
+from tgcm_tf.core.files import StrPath
+from tgcm_tf.core.formats import export_format
+from tgcm_tf.core.search import DEFAULT_AIM, DEFAULT_BEAM
+from tgcm_tf.export.onnx_file import GraphWriter, export_onnx
+from tgcm_tf.metrics import Evaluation, OrderMetric
+from tgcm_tf.models.forks import claim_tensorflow
+from tgcm_tf.models.network import Network
+from tgcm_tf.models.storage.compact import save_compact
 from tgcm_tf.text.preprocessor import Preprocessor
-from tgcm_tf.training import PointerLoss, Scheduled, Validation, read_examples, training_batches
+from tgcm_tf.training import PointerLoss, Scheduled, Validation, training_batches
 from tgcm_tf.training.examples import split_examples
 from tgcm_tf.training.replicas import from_chief, spans_workers
 from tgcm_tf.training.step import train_step
@@ -26,11 +29,16 @@ from tgcm_tf.training.validation import evaluate_with_callbacks
 FORMAT_VERSION = 1
 
 
-class OrderingModel(Orderer):
+class OrderingModel(Network):
     """A `keras.Model` that takes paragraphs, as lists of sentences, wherever Keras takes arrays.
 
     A network subclasses it. It passes a functional graph from the preprocessor's tensors and an `order` to
     `float[batch, steps, n]` logits, and with the same layers implements `tgcm_tf.decoding.Decoder`.
+
+    >>> import tgcm_tf
+    >>> model = tgcm_tf.load()  # doctest: +SKIP
+    >>> model.fit(train, validation_data=valid, epochs=3)  # doctest: +SKIP
+    >>> model.export("mine.onnx", format="onnx")  # doctest: +SKIP
     """
 
     default_batch_size = 16
@@ -104,6 +112,7 @@ class OrderingModel(Orderer):
             initial_step: How many batches of `initial_epoch` are done, when resuming inside it. Callbacks
                 then see two trainings: the rest of that epoch, and the epochs after it.
         """
+        claim_tensorflow()
         check_whole_number("epochs", epochs, least=0)
         batch_size = self.default_batch_size if batch_size is None else batch_size
         check_whole_number("batch_size", batch_size)
@@ -151,15 +160,15 @@ class OrderingModel(Orderer):
         return self.trainable_weights
 
     def _maybe_symbolic_build(self, iterator: Any = None, data_batch: Any = None) -> None:
-        """Under a strategy, Keras builds from the mean of the replicas' batches, which fails. Any one batch will do."""
+        """Keras would build from the mean of the replicas' batches, which fails, and has no public hook for it."""
         super()._maybe_symbolic_build(data_batch=(self.preprocessor.network_inputs(["."], [[0]]), tf.constant([[0]])))
 
     def evaluate(
         self,
         x: Any,
         *,
-        beam: int = DEFAULT_BEAM,
-        aim: str = DEFAULT_AIM,
+        beam: int | None = None,
+        aim: str | None = None,
         seed: int = 0,
         batch_size: int | None = None,
         return_dict: bool = False,
@@ -178,13 +187,6 @@ class OrderingModel(Orderer):
             lambda: self._scores(self.assess(x, beam=beam, aim=aim, seed=seed, batch_size=batch_size)), callbacks or []
         )
         return scores if return_dict else list(scores.values())
-
-    def assess(
-        self, x: Any, *, beam: int = DEFAULT_BEAM, aim: str = DEFAULT_AIM, seed: int = 0, batch_size: int | None = None
-    ) -> Evaluation:
-        """What `evaluate` does, with each paragraph's answer kept, for intervals and error analysis."""
-        paragraphs = read_examples(x, "evaluation data")
-        return run_evaluation(self._inference, paragraphs, beam, aim, self._batch_size(batch_size), seed)
 
     def calibrate(self, x: Any) -> float:
         """Fits `temperature` to paragraphs that the model was not trained on, and returns it."""
@@ -210,15 +212,34 @@ class OrderingModel(Orderer):
 
     # Storing
 
+    def onnx_writer(self) -> GraphWriter | None:
+        """What writes this network as an ONNX graph, if anything can."""
+        return None
+
     def save_compact(self, filepath: StrPath) -> None:
         """Writes a small file for `tgcm_tf.load`, with large matrices rounded to 8 bits and no optimizer."""
-        save_compact(self, Path(filepath))
+        claim_tensorflow()
+        save_compact(self, self.onnx_writer(), Path(filepath))
 
-    def export(self, filepath: StrPath, *, beam: int = DEFAULT_BEAM, aim: str = DEFAULT_AIM) -> Path:
-        """Writes a SavedModel that takes strings, and returns its path. `beam` and `aim` are for its `beam_search`."""
-        from tgcm_tf.serving.export import export_model
+    def export(
+        self, filepath: StrPath, format: str | None = None, *, beam: int = DEFAULT_BEAM, aim: str = DEFAULT_AIM
+    ) -> Path:
+        """Writes the model for another runtime, and returns its path.
 
-        return export_model(self, Path(filepath), beam, aim)
+        Args:
+            format: `"tf_saved_model"`, a folder that takes strings, or `"onnx"`, a file for the ONNX engine. By
+                default it is the first, unless the name ends in `.onnx`.
+            beam, aim: For the SavedModel's `beam_search`. The ONNX engine takes them with each call instead.
+        """
+        claim_tensorflow()
+        path = Path(filepath)
+        if export_format(path, format) == "onnx":
+            if (beam, aim) != (DEFAULT_BEAM, DEFAULT_AIM):
+                raise InputError("An ONNX export fixes no beam and no aim. Give them when you order with it.")
+            return export_onnx(self, self.onnx_writer(), path)
+        from tgcm_tf.export.saved_model import export_model  # TF Serving's messages are slow to import
+
+        return export_model(self, path, beam, aim)
 
     def get_config(self) -> dict[str, Any]:
         preprocessor = keras.saving.serialize_keras_object(self.preprocessor)

@@ -3,10 +3,8 @@
 import html
 import math
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from tgcm_tf.report.explanation import Explanation, Step, Topic
+from tgcm_tf.report.trace import Step, Topic, Trace
 
 # Every rule is under .tgcm, so that a notebook's own look is left alone.
 _STYLE = """
@@ -33,7 +31,7 @@ _STYLE = """
 _BLUE, _ORANGE = "64,150,255", "255,140,26"
 
 
-def render_page(explanations: Sequence["Explanation"]) -> str:
+def render_page(explanations: Sequence[Trace]) -> str:
     """One self-contained page."""
     return (
         '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
@@ -44,8 +42,8 @@ def render_page(explanations: Sequence["Explanation"]) -> str:
     )
 
 
-def render_fragment(explanations: Sequence["Explanation"]) -> str:
-    """The same, to go inside another page."""
+def render_fragment(explanations: Sequence[Trace]) -> str:
+    """The explanations and their style, to go inside another page."""
     many = len(explanations) > 1
     sections = "".join(
         _section(explanation, f"Paragraph {number}" if many else "Sentence order")
@@ -55,7 +53,7 @@ def render_fragment(explanations: Sequence["Explanation"]) -> str:
     return f'<style>{_STYLE}</style>\n<div class="tgcm tex2jax_ignore mathjax_ignore">\n{sections}</div>\n'
 
 
-def _section(explanation: "Explanation", title: str) -> str:
+def _section(explanation: Trace, title: str) -> str:
     steps = "".join(_step(explanation, position) for position in range(len(explanation.steps)))
     return f"""<section>
 <h2>{title}</h2>
@@ -71,7 +69,7 @@ Sentences are numbered from 1 as they were given.</p>
 """
 
 
-def _choices(explanation: "Explanation") -> str:
+def _choices(explanation: Trace) -> str:
     order, rows = explanation.order, []
     for position, step in enumerate(explanation.steps):
         cells = ["<td></td>"] * position
@@ -85,7 +83,7 @@ def _choices(explanation: "Explanation") -> str:
     return f'<div class="wide"><table>\n<tr>{heading}</tr>\n{"".join(rows)}</table></div>'
 
 
-def _step(explanation: "Explanation", position: int) -> str:
+def _step(explanation: Trace, position: int) -> str:
     step = explanation.steps[position]
     gate = (
         f"<p>Gate {step.gates[step.pick]:.2f}: the conditional module's share of the vector.</p>" if step.gates else ""
@@ -99,7 +97,7 @@ def _step(explanation: "Explanation", position: int) -> str:
 """
 
 
-def _attention(title: str, heads: list[list[float]], step: "Step", colour: str) -> str:
+def _attention(title: str, heads: list[list[float]], step: Step, colour: str) -> str:
     rows = []
     for number, weights in enumerate(heads, 1):
         # The root lets attention that is spread over a whole sentence still show.
@@ -112,7 +110,7 @@ def _attention(title: str, heads: list[list[float]], step: "Step", colour: str) 
     return f'<div class="side"><p class="note">{title}</p>\n{"".join(rows)}</div>' if rows else ""
 
 
-def _topics(title: str, topics: Iterable["Topic"]) -> str:
+def _topics(title: str, topics: Iterable[Topic]) -> str:
     listed = "; ".join(f"<b>{topic.share:.1%}</b> {_text(', '.join(topic.words))}" for topic in topics)
     return f'<p><span class="note">{title}:</span> {listed}</p>' if listed else ""
 

@@ -1,5 +1,6 @@
 """A training run: named recipes, the run folder, resuming, strategies and the model card."""
 
+import tgcm_tf.core.needs_tensorflow  # noqa: F401
 from tgcm_tf.runs.devices import choose_strategy
 from tgcm_tf.runs.folder import RunFolder
 from tgcm_tf.runs.run import resume, train

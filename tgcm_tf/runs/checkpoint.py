@@ -5,16 +5,19 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
 import keras
 import numpy as np
 
-from tgcm_tf.errors import ModelError, check_format_version
-from tgcm_tf.files import written_aside
+from tgcm_tf.core.checks import check_format_version
+from tgcm_tf.core.errors import ModelError
+from tgcm_tf.core.files import written_aside
 from tgcm_tf.models import OrderingModel
-from tgcm_tf.models.trust import check_config
+from tgcm_tf.models.storage.trust import check_config
+from tgcm_tf.training.plateau import Plateau
 
 FORMAT_VERSION = 1
 
@@ -45,8 +48,8 @@ class Progress:
         return max(self.history, key=lambda logs: logs["val_tau"])
 
     def stalled(self, patience: int) -> bool:
-        """Whether that epoch is `patience` epochs or more behind."""
-        return bool(self.history) and self.epoch - self.best["epoch"] >= patience
+        """Whether validation tau has not risen for `patience` epochs."""
+        return reduce(Plateau.after, (logs["val_tau"] for logs in self.history), Plateau()).ends_training(patience)
 
 
 def _variables(model: OrderingModel) -> list[keras.Variable]:

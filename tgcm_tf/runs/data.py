@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tgcm_tf.core.errors import InputError
+from tgcm_tf.core.paragraphs import fingerprint
 from tgcm_tf.corpus import read_records
-from tgcm_tf.corpus.paragraphs import fingerprint
 from tgcm_tf.corpus.records import warn
+from tgcm_tf.corpus.shortening import Shortening
 from tgcm_tf.corpus.survey import Survey
-from tgcm_tf.errors import InputError
 from tgcm_tf.runs.settings import RunSettings
 from tgcm_tf.text.preprocessor import Preprocessor
-from tgcm_tf.text.shortening import Shortening
 from tgcm_tf.training import spool_examples
 from tgcm_tf.training.spool import Spool
 
@@ -58,7 +58,7 @@ def read_data(settings: RunSettings) -> Data:
 
 
 def warn_of_repeats(data: Data) -> None:
-    """What `tgcm check` would show that could mislead the training or its scores."""
+    """Warns of what `tgcm check` would show that could mislead the training or its scores."""
     train = Survey(data.train)
     summary, overlap = train.summary(), Survey(data.valid).overlap(train)
     if count := overlap["same_paragraphs"]:
@@ -72,7 +72,7 @@ def warn_of_repeats(data: Data) -> None:
 
 
 def warn_of_shortening(data: Data, preprocessor: Preprocessor) -> None:
-    """The same for text that the model will not read, from a sample."""
+    """Warns, from a sample, if the model will leave a notable share of the sentences partly unread."""
     shortening = Shortening(preprocessor)
     shortening.add(data.train.thinned(_SAMPLE))
     if (share := shortening.summary()["shortened_sentences"]) > _NOTABLE:

@@ -11,16 +11,21 @@ from pathlib import Path
 
 import tensorflow as tf
 
-from tgcm_tf.errors import InputError, ModelError, TgcmError, check_format_version
-from tgcm_tf.files import StrPath, is_partial, write_json
-from tgcm_tf.models.loading import MODEL_FILE
+from tgcm_tf.core.checks import check_format_version
+from tgcm_tf.core.errors import InputError, ModelError, TgcmError
+from tgcm_tf.core.files import StrPath, is_partial, write_json
+from tgcm_tf.presets import MODEL_FILE
 from tgcm_tf.runs.settings import RunSettings
 
 FORMAT_VERSION = 1
 
 
 class RunFolder:
-    """Names a run's files, and keeps its settings."""
+    """Names a run's files, and keeps its settings.
+
+    >>> RunFolder("runs/mine").model.name
+    'model.keras'
+    """
 
     def __init__(self, path: StrPath) -> None:
         self.path = Path(path)

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field, fields
 from typing import Any
 
-from tgcm_tf.errors import ModelError
+from tgcm_tf.core.errors import ModelError
 from tgcm_tf.models import TGCM, ConditionalPointer, ConditionalSettings, JointPointer, JointSettings, TGCMSettings
-from tgcm_tf.models.conditional_settings import FUSIONS, RECIPES
+from tgcm_tf.models.conditional.settings import FUSIONS, RECIPES
 
 BERT_BASE = "hf://google-bert/bert-base-uncased"
 MINILM = "hf://sentence-transformers/all-MiniLM-L6-v2"

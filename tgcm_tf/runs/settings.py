@@ -5,9 +5,11 @@ from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import Any
 
-from tgcm_tf.errors import InputError, check_known, check_number, check_whole_number
-from tgcm_tf.files import StrPath
-from tgcm_tf.models.loading import model_file, stored_config
+from tgcm_tf.core.checks import check_known, check_number, check_whole_number
+from tgcm_tf.core.errors import InputError
+from tgcm_tf.core.files import StrPath
+from tgcm_tf.models.storage.loading import stored_config
+from tgcm_tf.presets import model_file
 from tgcm_tf.runs.devices import PRECISIONS
 from tgcm_tf.runs.recipes import ARCHITECTURES, describe_stored
 
@@ -38,6 +40,9 @@ class RunSettings:
         patience: The run stops after this many epochs without a better validation tau.
         checkpoint_seconds: The time between checkpoints inside an epoch.
         precision: The name of a Keras dtype policy.
+
+    >>> resolve_settings(["train.jsonl"], "joint", changes={"epochs": 2}).flat()["epochs"]
+    2
     """
 
     architecture: str

@@ -3,10 +3,11 @@
 Importing this lets `keras.saving.load_model` open a model that holds a `SavedModelLayer`.
 """
 
+import tgcm_tf.core.needs_tensorflow  # noqa: F401
+from tgcm_tf.export.layout import next_version
+from tgcm_tf.export.saved_model import export_model
 from tgcm_tf.serving.client import Client
-from tgcm_tf.serving.export import export_model
 from tgcm_tf.serving.layer import SavedModelLayer
-from tgcm_tf.serving.layout import next_version
 from tgcm_tf.serving.server import LocalServer
 
 __all__ = ["Client", "LocalServer", "SavedModelLayer", "export_model", "next_version"]

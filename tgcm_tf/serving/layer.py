@@ -9,9 +9,10 @@ import keras
 import tensorflow as tf
 import tensorflow_text  # noqa: F401 (registers the ops that the export uses)
 
-from tgcm_tf.errors import InputError, ModelError, check_format_version, check_known
-from tgcm_tf.files import StrPath
-from tgcm_tf.serving.layout import GRAPH, check_export
+from tgcm_tf.core.checks import check_format_version, check_known
+from tgcm_tf.core.errors import InputError, ModelError
+from tgcm_tf.core.files import StrPath
+from tgcm_tf.export.layout import GRAPH, check_export
 
 FORMAT_VERSION = 1
 
@@ -27,6 +28,9 @@ class SavedModelLayer(keras.layers.Layer):
     Args:
         path: One version of an export.
         signature: `embed`, `score`, `serving_default` or `beam_search`.
+
+    >>> text = keras.Input((), dtype="string")
+    >>> vector = SavedModelLayer("saved_models/abstracts/1")(text)["paragraph_vector"]  # doctest: +SKIP
     """
 
     def __init__(self, path: StrPath, signature: str = "embed", **kwargs: Any) -> None:

@@ -6,8 +6,8 @@ import tensorflow as tf
 import tensorflow_text  # noqa: F401 (registers the ops that a server links)
 from tensorflow_serving.apis import predict_pb2, prediction_log_pb2
 
-from tgcm_tf.errors import InputError, ModelError
-from tgcm_tf.serving.layout import WARM_UP, check_export
+from tgcm_tf.core.errors import InputError, ModelError
+from tgcm_tf.export.layout import WARM_UP, check_export
 
 
 class Servable:

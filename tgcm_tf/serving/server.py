@@ -14,9 +14,9 @@ from tensorflow_serving.apis.prediction_service_pb2_grpc import (
     add_PredictionServiceServicer_to_server,
 )
 
-from tgcm_tf.errors import InputError, ModelError, ServingError
-from tgcm_tf.files import StrPath
-from tgcm_tf.serving.layout import check_versions, served_name, versions
+from tgcm_tf.core.errors import InputError, ModelError, ServingError
+from tgcm_tf.core.files import StrPath
+from tgcm_tf.export.layout import check_versions, served_name, versions
 from tgcm_tf.serving.servable import Servable
 
 _POLL_SECONDS = 1.0
@@ -40,6 +40,10 @@ class LocalServer:
 
     Attributes:
         name, address: What a `Client` needs.
+
+    >>> with LocalServer("saved_models/abstracts", port=0) as server:  # doctest: +SKIP
+    ...     Client(server.address, server.name).metadata()["version"]
+    1
     """
 
     def __init__(

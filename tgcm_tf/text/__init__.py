@@ -1,5 +1,6 @@
 """Strings to tensors, in the graph: words, word pieces and topics, and fitting them to a corpus."""
 
+import tgcm_tf.core.needs_tensorflow  # noqa: F401
 from tgcm_tf.text.topics import TopicModel, fit_lda
 from tgcm_tf.text.vectors import read_vectors, train_vectors
 from tgcm_tf.text.word_pieces import WordPiecePreprocessor

@@ -1,19 +1,17 @@
 """What every model's preprocessor shares: strings stop here."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import keras
+import numpy as np
 import tensorflow as tf
 
-from tgcm_tf.errors import check_whole_number
+from tgcm_tf.core.paragraphs import as_text
+from tgcm_tf.core.tokens import PADDING_ID, TokenLimit
 from tgcm_tf.text.sentences import split_lines
 
 Features = dict[str, tf.Tensor]
-
-PADDING_ID = 0
-
-_LEAST_TOKENS = 32
 
 
 class Preprocessor(keras.layers.Layer):
@@ -32,9 +30,7 @@ class Preprocessor(keras.layers.Layer):
 
     def __init__(self, max_tokens: int = 128, paragraph_tokens: int | None = None, **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        check_whole_number("max_tokens", max_tokens, least=_LEAST_TOKENS)
-        if paragraph_tokens is not None:
-            check_whole_number("paragraph_tokens", paragraph_tokens)
+        self._limit = TokenLimit(max_tokens, paragraph_tokens)
         self.max_tokens, self.paragraph_tokens = max_tokens, paragraph_tokens
         self.built = True
 
@@ -48,8 +44,12 @@ class Preprocessor(keras.layers.Layer):
 
     def describe_limit(self) -> str:
         """How much the model reads, in words."""
-        share = f", or its share of {self.paragraph_tokens:,} in a long paragraph" if self.paragraph_tokens else ""
-        return f"the first {self.max_tokens} tokens of a sentence{share}"
+        return self._limit.describe()
+
+    def count_tokens(self, paragraphs: Sequence[list[str]]) -> tuple[np.ndarray, np.ndarray]:
+        """Each sentence's number of tokens, and how many of them the model would read at most."""
+        sentences = split_lines(tf.constant(list(map(as_text, paragraphs))))
+        return self.token_ids(sentences.values).row_lengths().numpy() - sum(self.marks), self.limits(sentences).numpy()
 
     def resources(self) -> list[Any]:
         """The lookup tables and the like that an export must hold on to."""
@@ -63,7 +63,7 @@ class Preprocessor(keras.layers.Layer):
         return self.features(split_lines(text))
 
     def features(self, sentences: tf.RaggedTensor) -> Features:
-        """The same as a call, for paragraphs that are split already."""
+        """What a call returns, for paragraphs that are split into sentences already."""
         ids = self.token_ids(sentences.values)
         opening, closing = self.marks
         # A shortened sentence loses the ids from `start` to `end`, and so keeps its closing mark.
@@ -78,10 +78,7 @@ class Preprocessor(keras.layers.Layer):
 
     def limits(self, sentences: tf.RaggedTensor) -> tf.Tensor:
         """How many tokens to read of each sentence."""
-        counts = tf.gather(sentences.row_lengths(), sentences.value_rowids())
-        if self.paragraph_tokens is None:
-            return tf.zeros_like(counts) + self.max_tokens
-        return tf.clip_by_value(self.paragraph_tokens // counts, _LEAST_TOKENS, self.max_tokens)
+        return self._limit.of(tf.gather(sentences.row_lengths(), sentences.value_rowids()), tf)
 
     def network_inputs(self, text: Any, order: Any) -> Features:
         """What a model is called on to get its logits along `order`, `int32[batch, n]` padded with -1."""

@@ -3,6 +3,8 @@
 import tensorflow as tf
 import tensorflow_text as tf_text
 
+from tgcm_tf.core.tokens import PLAIN_QUOTES
+
 # What Python's str.split() takes for white space, less the line feed.
 _SPACES = r"[\t\x0b\x0c\r\x1c-\x1f\x{85}\p{Z}]+"
 
@@ -10,8 +12,8 @@ _SPACES = r"[\t\x0b\x0c\r\x1c-\x1f\x{85}\p{Z}]+"
 def split_lines(text: tf.Tensor) -> tf.RaggedTensor:
     """`string[batch]` to `string[batch, (sentences)]`, with blank lines skipped and typography made plain."""
     text = tf_text.normalize_utf8(text, "NFKC")  # accents in one form, and no ligatures
-    for fancy, plain in (("[‘’]", "'"), ("[“”]", '"')):
-        text = tf.strings.regex_replace(text, fancy, plain)
+    for fancy, plain in PLAIN_QUOTES.items():
+        text = tf.strings.regex_replace(text, f"[{fancy}]", plain)
     lines = tf.strings.strip(tf.strings.split(tf.strings.regex_replace(text, _SPACES, " "), "\n"))
     return tf.ragged.boolean_mask(lines, tf.strings.length(lines) > 0)
 

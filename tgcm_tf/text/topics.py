@@ -8,7 +8,7 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from tgcm_tf.errors import InputError
+from tgcm_tf.core.errors import InputError
 
 _MOST_WORDS = 20_000
 
@@ -61,6 +61,9 @@ class TopicModel(keras.layers.Layer):
         words: How many of them the LDA knows.
         topics: The number of topics.
         steps: The number of variational updates.
+
+    >>> TopicModel(vocabulary_size=50, words=20, topics=3)(tf.ones([1, 5, 7], tf.int32), tf.ones([1, 2, 5], tf.bool)).shape
+    TensorShape([1, 2, 3])
     """
 
     def __init__(self, vocabulary_size: int, words: int, topics: int, steps: int = 20, **kwargs: Any) -> None:

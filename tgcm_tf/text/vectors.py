@@ -14,9 +14,9 @@ from typing import IO, Any
 
 import numpy as np
 
+from tgcm_tf.core.errors import InputError, TgcmWarning
+from tgcm_tf.core.files import StrPath, written_aside
 from tgcm_tf.corpus.lines import GZIP_MAGIC
-from tgcm_tf.errors import InputError, TgcmWarning
-from tgcm_tf.files import StrPath, written_aside
 from tgcm_tf.text.words import tokenize
 
 Vectors = dict[str, np.ndarray]

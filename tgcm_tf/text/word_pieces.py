@@ -7,8 +7,9 @@ import keras
 import tensorflow as tf
 import tensorflow_text as tf_text
 
-from tgcm_tf.errors import InputError
-from tgcm_tf.text.preprocessor import PADDING_ID, Preprocessor
+from tgcm_tf.core.errors import InputError
+from tgcm_tf.core.tokens import PADDING_ID
+from tgcm_tf.text.preprocessor import Preprocessor
 
 # BERT's own tokenizer deletes these. Those that are white space have become spaces already.
 _INVISIBLE = r"[\p{Cc}\p{Cf}\p{Co}\x{fffd}]"
@@ -22,7 +23,11 @@ class WordPiecePreprocessor(Preprocessor):
         vocabulary: BERT's pieces in the order of their ids, with `[PAD]` first.
         lowercase: Whether to lower the case and strip accents, as uncased BERTs expect.
         max_tokens: How many pieces of a sentence the model reads, besides the two marks.
-        paragraph_tokens: As for `Preprocessor`.
+        paragraph_tokens: If given, a sentence is also held to its even share of this, though never to under 32.
+
+    >>> preprocessor = WordPiecePreprocessor(["[PAD]", "[UNK]", "[CLS]", "[SEP]", "cafe", "##s"])
+    >>> preprocessor(["Cafés shut"])["token_ids"].numpy().tolist()
+    [[[2, 4, 5, 1, 3]]]
     """
 
     marks = (1, 1)

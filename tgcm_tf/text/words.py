@@ -45,6 +45,9 @@ class WordPreprocessor(Preprocessor):
     Args:
         vocabulary: Distinct words as `tokenize` gives them. Their ids start at 2; 1 is any other word.
         max_tokens: How many words of a sentence the model reads.
+
+    >>> WordPreprocessor(["tea", "hot"])(["Hot tea!"])["token_ids"].numpy().tolist()
+    [[[3, 2, 1]]]
     """
 
     def __init__(self, vocabulary: Sequence[str], max_tokens: int = 128, **kwargs: Any) -> None:

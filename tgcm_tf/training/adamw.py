@@ -7,9 +7,10 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-from tgcm_tf.errors import InputError
-from tgcm_tf.training.epoch_rules import NO_SCORE, FreezeBackbone, WatchPlateau
+from tgcm_tf.core.errors import InputError
+from tgcm_tf.training.epoch_rules import FreezeBackbone, WatchPlateau
 from tgcm_tf.training.optimizers import Scheduled
+from tgcm_tf.training.plateau import NO_SCORE
 
 _BETA_1, _BETA_2, _EPSILON = 0.9, 0.999, 1e-8
 
@@ -35,6 +36,8 @@ class BackboneAdamW(Scheduled):
         frozen_epochs: For `FreezeBackbone`.
         plateau_factor, patience: For `WatchPlateau`.
         kwargs: For `Scheduled`.
+
+    >>> model.compile(BackboneAdamW(1e-4, backbone_ratio=0.1, frozen_epochs=1))  # doctest: +SKIP
     """
 
     def __init__(
@@ -72,7 +75,7 @@ class BackboneAdamW(Scheduled):
         self._momenta, self._velocities = self.add_optimizer_variables(variables, ["momentum", "velocity"])
 
     def _step_terms(self) -> tuple[_Terms, _Terms]:
-        """Above the backbone, and in it."""
+        """The terms for the weights above the backbone, and for those in it."""
 
         def terms(rate: tf.Tensor, steps: tf.Tensor) -> _Terms:
             age = tf.cast(steps, tf.float32)

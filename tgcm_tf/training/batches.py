@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from tgcm_tf.corpus.paragraphs import MAX_SENTENCES
+from tgcm_tf.core.paragraphs import MAX_SENTENCES
 from tgcm_tf.text.preprocessor import Features, Preprocessor
 from tgcm_tf.training.spool import Spool
 

@@ -1,14 +1,12 @@
 """The parts of the conditional pointer's schedule that act between epochs. `BackboneAdamW` holds their state."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import keras
 import numpy as np
 
-if TYPE_CHECKING:
-    from tgcm_tf.training.adamw import BackboneAdamW
+from tgcm_tf.training.plateau import Plateau
 
-NO_SCORE = -2.0  # below any tau
 _PAPER_FROZEN_EPOCHS = 2
 
 
@@ -18,7 +16,7 @@ class FreezeBackbone(keras.callbacks.Callback):
     If `frozen_epochs` is None that is two epochs, but never the last of the `epochs` of this training.
     """
 
-    def __init__(self, optimizer: "BackboneAdamW", epochs: int) -> None:
+    def __init__(self, optimizer: Any, epochs: int) -> None:
         super().__init__()
         self.optimizer, self.epochs = optimizer, epochs
 
@@ -49,13 +47,12 @@ class WatchPlateau(keras.callbacks.Callback):
     forgets earlier scores, which may be of other data.
     """
 
-    def __init__(self, optimizer: "BackboneAdamW", initial_epoch: int, initial_step: int) -> None:
+    def __init__(self, optimizer: Any, initial_epoch: int, initial_step: int) -> None:
         super().__init__()
         self.optimizer = optimizer
         self._best_weights: list[np.ndarray] | None = None
         if not initial_epoch:
-            optimizer.best_tau.assign(NO_SCORE)
-            optimizer.stale_epochs.assign(0)
+            self._keep(Plateau())
         self._starts_at_best = initial_epoch > 0 and not initial_step and not optimizer.stale_epochs.numpy()
 
     def on_train_begin(self, logs: Any = None) -> None:
@@ -67,14 +64,17 @@ class WatchPlateau(keras.callbacks.Callback):
         logs["learning_rate"] = float(optimizer.learning_rate.numpy())
         if "val_tau" not in logs:
             return
-        if logs["val_tau"] > optimizer.best_tau.numpy():
-            optimizer.best_tau.assign(np.float64(logs["val_tau"]))
-            optimizer.stale_epochs.assign(0)
+        plateau = Plateau(float(optimizer.best_tau.numpy()), int(optimizer.stale_epochs.numpy())).after(logs["val_tau"])
+        self._keep(plateau)
+        if plateau.stale_epochs:
+            optimizer.learning_rate = logs["learning_rate"] * optimizer.plateau_factor
+            self.model.stop_training |= plateau.ends_training(optimizer.patience)
+        else:
             self._best_weights = self.model.get_weights()
-            return
-        optimizer.stale_epochs.assign_add(1)
-        optimizer.learning_rate = logs["learning_rate"] * optimizer.plateau_factor
-        self.model.stop_training |= bool(optimizer.stale_epochs.numpy() >= optimizer.patience)
+
+    def _keep(self, plateau: Plateau) -> None:
+        self.optimizer.best_tau.assign(np.float64(plateau.best_tau))
+        self.optimizer.stale_epochs.assign(plateau.stale_epochs)
 
     def on_train_end(self, logs: Any = None) -> None:
         if self._best_weights is not None and self.optimizer.stale_epochs.numpy():

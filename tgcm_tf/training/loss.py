@@ -5,16 +5,16 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-
-def order_log_prob(order: tf.Tensor, logits: tf.Tensor) -> tf.Tensor:
-    """Each order's log-probability under `float[batch, steps, n]` logits. A label of -1 is an empty slot."""
-    picked = tf.one_hot(tf.cast(order, tf.int32), tf.shape(logits)[-1])
-    return tf.reduce_sum(picked * tf.nn.log_softmax(logits), axis=[1, 2])
+from tgcm_tf.decoding import order_log_prob
 
 
 @keras.saving.register_keras_serializable("tgcm_tf")
 class PointerLoss(keras.losses.Loss):
-    """Minus the log-probability of the true order: a sum over steps and a mean over paragraphs."""
+    """Minus the log-probability of the true order: a sum over steps and a mean over paragraphs.
+
+    >>> round(float(PointerLoss()([[0, 1]], [[[0.0, 0.0], [-1e9, 0.0]]])), 3)  # one even choice
+    0.693
+    """
 
     def __init__(self, name: str = "pointer_loss", **kwargs: Any) -> None:
         super().__init__(name=name, **kwargs)

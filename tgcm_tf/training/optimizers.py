@@ -5,7 +5,7 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-from tgcm_tf.errors import check_number
+from tgcm_tf.core.checks import check_number
 
 
 class Scheduled(keras.optimizers.Optimizer):
@@ -64,4 +64,10 @@ class Scheduled(keras.optimizers.Optimizer):
 
 @keras.saving.register_keras_serializable("tgcm_tf")
 class ScheduledRMSprop(Scheduled, keras.optimizers.RMSprop):
-    """RMSProp on the schedule of `Scheduled`."""
+    """RMSProp on the schedule of `Scheduled`.
+
+    >>> optimizer = ScheduledRMSprop(0.01, warmup=0.5)
+    >>> optimizer.plan(done=0, total=8)
+    >>> float(optimizer.rate_factor())
+    0.25
+    """

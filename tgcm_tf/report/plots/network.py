@@ -3,18 +3,19 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-import keras
 import numpy as np
 
-from tgcm_tf.errors import InputError, check_whole_number
-from tgcm_tf.models import TGCM, OrderingModel
+from tgcm_tf.core.checks import check_whole_number
+from tgcm_tf.core.errors import InputError
 from tgcm_tf.report.plots.figure import PLAIN, Figure, new_figure
 
 _TOPIC_WORDS = 6
 
 
-def plot_network(model: OrderingModel) -> Figure:
+def plot_network(model: Any) -> Figure:
     """The graph from top to bottom, with each layer's number of weights. Unlike Keras's, it needs no Graphviz."""
+    if not hasattr(model, "layer_graph"):
+        raise InputError('plot_network takes a Keras model, such as tgcm_tf.load(engine="keras") gives.')
     feeds = _feeds(model)
     sizes = {layer.name: layer.count_params() for layer in model.layers}
     rows = {name: row for row, name in enumerate(feeds)}
@@ -37,9 +38,9 @@ def plot_network(model: OrderingModel) -> Figure:
     return figure
 
 
-def _feeds(model: OrderingModel) -> dict[str, set[str]]:
+def _feeds(model: Any) -> dict[str, set[str]]:
     """Each layer's name, and those of the layers that feed it. Slices are seen through, and masks left out."""
-    steps = keras.Model(model.inputs, model.outputs).get_config()["layers"]
+    steps = model.layer_graph()
     direct = {step["name"]: set(_sources(step["inbound_nodes"])) for step in steps}
     layers = {layer.name for layer in model.layers}
 
@@ -59,10 +60,10 @@ def _sources(node: Any) -> Iterator[str]:
             yield from _sources(child)
 
 
-def plot_topics(model: TGCM, paragraphs: Sequence[Sequence[str]], count: int = 10) -> Figure:
+def plot_topics(model: Any, paragraphs: Sequence[Sequence[str]], count: int = 10) -> Figure:
     """The topics with the largest mean share of these paragraphs, each named by its likeliest words."""
     check_whole_number("count", count)
-    if not isinstance(model, TGCM) or not model.settings.topics:
+    if not hasattr(model, "infer_topics") or not model.settings.topics:
         raise InputError(f"{model.name} has no topics. plot_topics takes a TGCM with topics above 0.")
     shares = model.infer_topics(paragraphs).mean(axis=0)
     strongest = np.argsort(-shares, kind="stable")[:count].tolist()

@@ -1,21 +1,22 @@
 """Plots of how a model learned, and where it errs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from typing import Any
 
-import keras
 import numpy as np
 
-from tgcm_tf.errors import InputError, check_known
+from tgcm_tf.core.checks import check_known
+from tgcm_tf.core.errors import InputError
 from tgcm_tf.metrics import Tally, estimate, interval
-from tgcm_tf.models.evaluation import Evaluation
+from tgcm_tf.metrics.evaluation import Evaluation
 from tgcm_tf.report.plots.figure import Figure, new_figure
 
 _PANELS = (("loss", "val_loss"), ("val_tau", "val_accuracy", "val_pmr"))
 
 
-def plot_history(history: keras.callbacks.History | Mapping[str, Sequence[float]]) -> Figure:
+def plot_history(history: Any) -> Figure:
     """The losses and the validation scores by epoch, from what `fit` returns or from its `history`."""
-    logs = history.history if isinstance(history, keras.callbacks.History) else history
+    logs = getattr(history, "history", history)
     if not isinstance(logs, Mapping) or not len(logs.get("loss", ())):
         raise InputError("plot_history takes what model.fit returns, after one epoch or more.")
     epochs = 1 + np.array(getattr(history, "epoch", range(len(logs["loss"]))))

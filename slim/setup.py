@@ -1,0 +1,17 @@
+"""Packaging for tgcm-tf-slim: the whole of `tgcm_tf`, with only what its command and ONNX engine require."""
+
+import runpy
+from pathlib import Path
+
+from setuptools import setup
+
+FULL = runpy.run_path(str(Path(__file__).absolute().parents[1] / "setup.py"))
+
+setup(
+    name="tgcm-tf-slim",
+    description="Put shuffled sentences into a coherent order, without TensorFlow",
+    package_dir={"tgcm_tf": "../tgcm_tf"},
+    install_requires=FULL["SLIM"],
+    extras_require={"plots": FULL["PLOTS"]},
+    **FULL["COMMON"],
+)

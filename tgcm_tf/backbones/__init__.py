@@ -1,0 +1,6 @@
+"""Pretrained encoders, with a converter for each family."""
+
+import tgcm_tf.core.needs_tensorflow  # noqa: F401
+from tgcm_tf.backbones.bert import load_backbone
+
+__all__ = ["load_backbone"]

@@ -1,0 +1,87 @@
+"""The compact file: a finished model in about a byte a weight, which both engines open.
+
+It is a zip of `config.json`, as in a `.keras` file, `compact.json`, and NumPy arrays for each weight. Format 2 names
+them, and for a joint pointer adds an ONNX graph that reads the same arrays. Format 1 numbered them.
+"""
+
+import json
+import zipfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tgcm_tf.core.archives import GRAPH
+from tgcm_tf.core.checks import check_format_version
+from tgcm_tf.core.files import written_aside
+from tgcm_tf.core.rounding import StoredWeight
+
+FORMAT_VERSION = 2
+
+_ABOUT = "compact.json"
+
+
+def values_member(name: str) -> str:
+    """Where a weight's values are in the zip."""
+    return f"weights/{name}.npy"
+
+
+def scale_member(name: str) -> str:
+    """Where a rounded weight's scale is in the zip."""
+    return f"scales/{name}.npy"
+
+
+def write_compact(
+    path: Path,
+    config: dict[str, Any],
+    weights: Mapping[str, StoredWeight],
+    graph: bytes | None,
+    graph_members: Sequence[str],
+) -> None:
+    """Writes the file, which appears whole or not at all. `graph` reads the arrays in `graph_members`."""
+    about = {"format_version": FORMAT_VERSION, "weights": list(weights), "graph_members": list(graph_members)}
+    with written_aside(path) as aside, zipfile.ZipFile(aside, "w") as archive:
+        for member, content in {"config.json": json.dumps(config), _ABOUT: json.dumps(about), GRAPH: graph}.items():
+            if content:
+                archive.writestr(zipfile.ZipInfo(member), content, zipfile.ZIP_DEFLATED)
+        # Rounded weights would deflate by a twelfth, and take longer to inflate than the rest of a cold start.
+        for name, weight in weights.items():
+            for member, array in zip((values_member(name), scale_member(name)), weight, strict=True):
+                if array is not None:
+                    with archive.open(member, "w") as file:
+                        np.save(file, array)
+
+
+def is_compact(archive: zipfile.ZipFile) -> bool:
+    """Whether the zip is a compact file of any format."""
+    return _ABOUT in archive.namelist()
+
+
+def read_weights(archive: zipfile.ZipFile) -> dict[str, StoredWeight] | list[StoredWeight]:
+    """The weights by name, or from a file of format 1 as a list."""
+    about, members = _about(archive), set(archive.namelist())
+
+    def read(values: str, scale: str) -> StoredWeight:
+        return StoredWeight(_array(archive, values), _array(archive, scale) if scale in members else None)
+
+    if about["format_version"] == 1:
+        return [read(f"{index}/values.npy", f"{index}/scale.npy") for index in range(about["weights"])]
+    return {name: read(values_member(name), scale_member(name)) for name in about["weights"]}
+
+
+def read_graph(archive: zipfile.ZipFile) -> tuple[bytes, dict[str, np.ndarray]]:
+    """The ONNX graph, and the arrays that it names."""
+    arrays = {member: _array(archive, member) for member in _about(archive)["graph_members"]}
+    return archive.read(GRAPH), arrays
+
+
+def _about(archive: zipfile.ZipFile) -> dict[str, Any]:
+    about = json.loads(archive.read(_ABOUT))
+    check_format_version(about.get("format_version"), FORMAT_VERSION, str(archive.filename))
+    return about
+
+
+def _array(archive: zipfile.ZipFile, member: str) -> np.ndarray:
+    with archive.open(member) as file:
+        return np.lib.format.read_array(file, allow_pickle=False)

@@ -1,0 +1,27 @@
+"""Telling the full install from the slim one, which has no TensorFlow."""
+
+import platform
+import sys
+from importlib.util import find_spec
+
+from tgcm_tf.core.errors import MissingExtraError
+
+
+def has_tensorflow() -> bool:
+    """Whether the Keras engine's libraries are installed. It imports none of them."""
+    return all(find_spec(name) for name in ("tensorflow", "tensorflow_text", "keras"))
+
+
+def require_tensorflow() -> None:
+    """Refuses to go on in the slim install, and names the command that gives the full one."""
+    if has_tensorflow():
+        return
+    # As in the markers of setup.py.
+    has_wheels = sys.version_info < (3, 14) and (
+        platform.system() == "Linux" or (platform.system(), platform.machine()) == ("Darwin", "arm64")
+    )
+    place = "In" if has_wheels else "With Python 3.11 to 3.13 on Linux, WSL or an Apple silicon Mac, in"
+    raise MissingExtraError(
+        "Training, exporting, gRPC and the Keras engine need TensorFlow, which this install leaves out. "
+        f"{place} a clone of tgcm-tf, run: pip install ."
+    )

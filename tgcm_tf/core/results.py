@@ -1,0 +1,114 @@
+"""What the models return, as plain types that need no TensorFlow."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+
+def coherence(log_prob: Any, count: Any, ops: Any = None) -> Any:
+    """The geometric mean of the steps that had a choice. `ops` is TensorFlow for tensors, and None for numbers."""
+    exp, maximum = (ops.exp, ops.maximum) if ops else (math.exp, max)
+    return exp(log_prob / maximum(count - 1, 1))
+
+
+@dataclass(frozen=True)
+class Ordering:
+    """A paragraph put in order.
+
+    Attributes:
+        order: `order[k]` is the input index of the sentence placed k-th.
+        sentences: The caller's own strings, reordered.
+        log_prob: The logarithm of the probability of this whole order.
+        alternatives: The next best orders, if `top` asked for them.
+
+    >>> result = Ordering.of(["Then B.", "First A."], [1, 0], math.log(0.9))
+    >>> result.sentences, round(result.probability, 2)
+    (['First A.', 'Then B.'], 0.9)
+    """
+
+    order: list[int]
+    sentences: list[str]
+    log_prob: float
+    alternatives: list["Ordering"] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, sentences: Sequence[str], order: list[int], log_prob: float) -> "Ordering":
+        """The ordering that `order` makes of the sentences as they were given."""
+        return cls(order, [sentences[index] for index in order], log_prob)
+
+    @property
+    def probability(self) -> float:
+        """The probability of this whole order."""
+        return math.exp(self.log_prob)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fields under their Python names, ready for JSON."""
+        return {
+            "order": self.order,
+            "sentences": self.sentences,
+            "probability": self.probability,
+            "log_prob": self.log_prob,
+            "alternatives": [other.to_dict() for other in self.alternatives],
+        }
+
+
+@dataclass(frozen=True)
+class Score:
+    """How likely a model finds a paragraph's order.
+
+    Attributes:
+        sentences: The caller's own strings, as given.
+        steps: `steps[k]` is the probability of the k-th sentence among those not yet placed. The last is 1.
+        log_prob: The sum of their logarithms.
+        coherence: The geometric mean of all but the last. It falls as paragraphs grow, so compare like lengths.
+        weakest: The index of the lowest step: the sentence that least follows from those before it, or 0 for
+            a poor opening. A single sentence has none.
+
+    >>> score = Score.from_log_steps(["A", "B", "C"], [math.log(0.9), math.log(0.4), 0.0])
+    >>> round(score.probability, 2), round(score.coherence, 2), score.weakest
+    (0.36, 0.6, 1)
+    """
+
+    sentences: list[str]
+    steps: list[float]
+    log_prob: float
+    coherence: float
+    weakest: int | None
+
+    @classmethod
+    def from_log_steps(cls, sentences: list[str], logs: Sequence[float]) -> "Score":
+        """Works from logarithms, since the step of a very unlikely sentence can round to 0."""
+        total, weakest = math.fsum(logs), min(range(len(logs) - 1), key=logs.__getitem__, default=None)
+        return cls(sentences, [math.exp(log) for log in logs], total, coherence(total, len(logs)), weakest)
+
+    @property
+    def probability(self) -> float:
+        """The probability of this whole order."""
+        return math.exp(self.log_prob)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fields under their Python names, ready for JSON."""
+        return {**asdict(self), "probability": self.probability}
+
+
+@dataclass(frozen=True)
+class Insertion:
+    """A sentence put into a paragraph.
+
+    Attributes:
+        position: Its index in `sentences`; 0 is the front.
+        sentences: The paragraph with the sentence in that place.
+        probabilities: Of each of the n + 1 slots. They sum to 1.
+
+    >>> Insertion(1, ["A.", "New.", "B."], [0.1, 0.7, 0.2]).to_dict()["position"]
+    1
+    """
+
+    position: int
+    sentences: list[str]
+    probabilities: list[float]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fields under their Python names, ready for JSON."""
+        return asdict(self)

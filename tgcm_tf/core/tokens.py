@@ -1,0 +1,39 @@
+"""How much of a sentence a model reads, and what is hidden from it. The graph and the ONNX engine share these rules."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from tgcm_tf.core.checks import check_whole_number
+
+PADDING_ID = 0
+LEAST_TOKENS = 32
+PLAIN_QUOTES = {"‘’": "'", "“”": '"'}
+
+
+@dataclass(frozen=True)
+class TokenLimit:
+    """A sentence is read up to `max_tokens`, and up to its even share of `paragraph_tokens` if that is 32 or more.
+
+    >>> import numpy as np
+    >>> TokenLimit(128, 3200).of(np.array([5, 50, 200]), np).tolist()
+    [128, 64, 32]
+    """
+
+    max_tokens: int
+    paragraph_tokens: int | None = None
+
+    def __post_init__(self) -> None:
+        check_whole_number("max_tokens", self.max_tokens, least=LEAST_TOKENS)
+        if self.paragraph_tokens is not None:
+            check_whole_number("paragraph_tokens", self.paragraph_tokens)
+
+    def of(self, counts: Any, ops: Any) -> Any:
+        """The limit in paragraphs of `counts` sentences. `ops` is their array library: NumPy or TensorFlow."""
+        if self.paragraph_tokens is None:
+            return 0 * counts + self.max_tokens
+        return ops.minimum(ops.maximum(self.paragraph_tokens // counts, LEAST_TOKENS), self.max_tokens)
+
+    def describe(self) -> str:
+        """The limit in words, for warnings and model cards."""
+        share = f", or its share of {self.paragraph_tokens:,} in a long paragraph" if self.paragraph_tokens else ""
+        return f"the first {self.max_tokens} tokens of a sentence{share}"

@@ -1,0 +1,93 @@
+"""From strings to answers, as graph code that the Keras engine and the SavedModel share.
+
+Each function takes `string[batch]`, a checked paragraph a string. Sentences are numbered as the caller gave them.
+"""
+
+import tensorflow as tf
+
+from tgcm_tf.decoding.expected_tau import rank_by_expected_tau
+from tgcm_tf.decoding.interface import TextDecoder
+from tgcm_tf.decoding.search import Pins, follow, follow_each, order_log_prob, search
+from tgcm_tf.text.sentences import sort_by_fingerprint, split_lines
+
+TEXT = tf.TensorSpec([None], tf.string, name="text")
+
+Outputs = dict[str, tf.Tensor]
+
+
+class _Encoded:
+    """A batch, sorted by fingerprint and encoded, with the ways to and from the caller's numbers."""
+
+    def __init__(self, model: TextDecoder, text: tf.Tensor) -> None:
+        sentences, self._source = sort_by_fingerprint(split_lines(text))
+        features = model.preprocessor.features(sentences)
+        self.memory, self.shortened = model.encode(features), features["shortened"]
+
+    def outward(self, indices: tf.Tensor) -> tf.Tensor:
+        """The network's sentence numbers as the caller's. Padding stays -1."""
+        return _renumber(indices, self._source)
+
+    def inward(self, indices: tf.Tensor) -> tf.Tensor:
+        """The caller's sentence numbers as the network's. Padding stays -1."""
+        return _renumber(indices, tf.argsort(self._source))
+
+    def as_given(self) -> tf.Tensor:
+        """The caller's order in the network's numbers, `int32[batch, n]`."""
+        return tf.where(self.memory["sentence_mask"], tf.argsort(self._source), -1)
+
+
+def _renumber(indices: tf.Tensor, numbers: tf.Tensor) -> tf.Tensor:
+    return tf.where(indices >= 0, tf.gather(numbers, tf.maximum(indices, 0), batch_dims=1), -1)
+
+
+def _search(
+    model: TextDecoder, encoded: _Encoded, beam: int | tf.Tensor, aim: str, pins: Pins | None = None
+) -> Outputs:
+    orders, log_probs = search(model, encoded.memory, beam, pins)
+    if aim == "tau":
+        orders, log_probs = rank_by_expected_tau(orders, log_probs)
+    return {"orders": encoded.outward(orders), "log_probs": log_probs, "shortened": encoded.shortened}
+
+
+def order_text(model: TextDecoder, text: tf.Tensor, beam: int | tf.Tensor, pins: tf.Tensor, aim: str) -> Outputs:
+    """The `orders` and `log_probs` of `search`. `pins`, `int32[batch, 2]`, are the ends, or -1 for free."""
+    encoded = _Encoded(model, text)
+    return _search(model, encoded, beam, aim, Pins(*tf.unstack(encoded.inward(pins), 2, axis=1)))
+
+
+def assess_text(model: TextDecoder, text: tf.Tensor, beam: tf.Tensor, target: tf.Tensor, aim: str) -> Outputs:
+    """Orders paragraphs, and from the same encoding gives the uncalibrated `logits` along `target`.
+
+    Their last axis is in the target's order too, so the right pick at step k is candidate k.
+    """
+    encoded = _Encoded(model, text)
+    target = encoded.inward(target)
+    logits = tf.gather(follow(model, encoded.memory, target), tf.maximum(target, 0), axis=2, batch_dims=1)
+    return {**_search(model, encoded, beam, aim), "logits": logits}
+
+
+def score_text(model: TextDecoder, text: tf.Tensor, orders: tf.Tensor | None = None) -> Outputs:
+    """`log_steps`: each step's log-probability in `orders`, `int32[batch, hypotheses, n]`, or in the order given."""
+    encoded = _Encoded(model, text)
+    orders = encoded.as_given()[:, None] if orders is None else encoded.inward(orders)
+    gains = tf.nn.log_softmax(follow_each(model, encoded.memory, orders) / model.temperature)
+    log_steps = tf.reduce_sum(gains * tf.one_hot(orders, tf.shape(orders)[2]), axis=-1)
+    return {"log_steps": log_steps, "shortened": encoded.shortened}
+
+
+def embed_text(model: TextDecoder, text: tf.Tensor) -> Outputs:
+    """The vectors that the pointer starts from. A network with none for the paragraph gives its sentences' mean."""
+    encoded = _Encoded(model, text)
+    real = tf.cast(encoded.memory["sentence_mask"], tf.float32)[..., None]
+    sentences = real * tf.gather(encoded.memory["sentences"], tf.maximum(encoded.as_given(), 0), batch_dims=1)
+    mean = tf.reduce_sum(sentences, axis=1) / tf.reduce_sum(real, axis=1)
+    return {"sentence_vectors": sentences, "paragraph_vector": encoded.memory.get("paragraph", mean)}
+
+
+def inspect_text(model: TextDecoder, text: tf.Tensor, order: tf.Tensor) -> Outputs:
+    """What `model.inspect` shows along `order`, with the paragraphs' features and probabilities."""
+    features = model.preprocessor(text)
+    memory = model.encode(features)
+    logits = follow(model, memory, order) / model.temperature
+    chances = {"probabilities": tf.nn.softmax(logits), "log_prob": order_log_prob(order, logits)}
+    return {**features, **chances, **model.inspect(features, memory, order)}

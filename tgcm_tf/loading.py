@@ -1,0 +1,47 @@
+"""From a preset's name or a path to a model that answers, on the engine that suits it."""
+
+from typing import Any
+
+from tgcm_tf.core.archives import runs_on_onnx
+from tgcm_tf.core.checks import check_known
+from tgcm_tf.core.files import StrPath
+from tgcm_tf.core.formats import ONNX_SUFFIX
+from tgcm_tf.core.install import has_tensorflow
+from tgcm_tf.presets import BUNDLED, keras_file, model_file
+
+ENGINES = ("auto", "onnx", "keras")
+
+
+def load(path: StrPath | None = None, *, engine: str | None = None) -> Any:
+    """Opens a model. It never unpickles, and never runs code from the file.
+
+    Args:
+        path: A preset, a `.keras`, compact or `.onnx` file, or a run folder. By default, the bundled English model.
+        engine: `"keras"` gives an `OrderingModel`, which also trains and exports. `"onnx"` gives an `OnnxOrderer`,
+            which only answers, and needs no TensorFlow. `"auto"` is ONNX wherever that can run the model. By default
+            it is Keras, but for an `.onnx` file and in the slim install.
+
+    Raises:
+        ModelError: It is missing, damaged, not one of this package's, from a newer release, or not for this engine.
+
+    >>> load(engine="onnx").order(["Soon she felt better.", "Ana came home cold and made tea."]).order
+    [1, 0]
+    """
+    path = BUNDLED if path is None else path
+    if choose_engine(path, engine) == "onnx":
+        from tgcm_tf.runtime import OnnxOrderer
+
+        return OnnxOrderer(path)
+    from tgcm_tf.models import load as load_keras
+
+    return load_keras(path)
+
+
+def choose_engine(path: StrPath, engine: str | None) -> str:
+    """The engine that `load` would use, `"onnx"` or `"keras"`. It imports neither."""
+    check_known("engine", [] if engine is None else [engine], ENGINES)
+    file = keras_file(path) if engine == "keras" else model_file(path)
+    if engine in ("keras", "onnx"):
+        return engine
+    prefers_onnx = engine == "auto" or file.suffix == ONNX_SUFFIX or not has_tensorflow()
+    return "onnx" if prefers_onnx and runs_on_onnx(file) else "keras"

@@ -1,0 +1,68 @@
+"""The conditional pointer's settings, their defaults and named sets of them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from tgcm_tf.core.checks import check_known, check_number, check_whole_number
+from tgcm_tf.layers.lstm_pointer import POINTER_FORMS
+from tgcm_tf.models.backbone_settings import BackboneSettings
+
+FUSIONS = ("add", "cat", "only", "baseline")
+
+
+@dataclass(frozen=True)
+class ConditionalSettings(BackboneSettings):
+    """What `ConditionalPointer.from_backbone` and `tgcm train --set` can change. The defaults are the paper's.
+
+    Attributes:
+        fusion: What the pointer sees: `add` (Eq. 9), `cat` (Eq. 10), `only` (Eq. 8) or `baseline`.
+        pointer: The form of Eq. 6, `additive` or `printed`.
+        lstm_width: The size of the LSTM.
+        attention_dropout: The rate on the weights of every attention above the backbone.
+        word_dropout: The rate on the backbone's output.
+        pointer_dropout: The rate on the pointer's inputs.
+
+    >>> ConditionalSettings(fusion="cat").lstm_width
+    128
+    """
+
+    fusion: str = "add"
+    pointer: str = "additive"
+    lstm_width: int = 128
+    attention_dropout: float = 0.2
+    word_dropout: float = 0.5
+    pointer_dropout: float = 0.3
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_known("fusion", [self.fusion], FUSIONS)
+        check_known("form of the pointer", [self.pointer], POINTER_FORMS)
+        check_whole_number("lstm_width", self.lstm_width)
+        for name in ("attention_dropout", "word_dropout", "pointer_dropout"):
+            check_number(name, getattr(self, name), below=1)
+
+
+# For a few epochs: every block learns from the first step, faster, and with less noise.
+_SHORT = {
+    "attention_dropout": 0.1,
+    "word_dropout": 0.1,
+    "pointer_dropout": 0.1,
+    "backbone_dropout": 0.0,
+    "learning_rate": 5e-4,
+    "tune_pieces": False,
+    "frozen_epochs": 0,
+    "warmup": 0.08,
+    "decay": True,
+    "plateau_factor": 1.0,
+}
+
+RECIPES: dict[str, dict[str, Any]] = {
+    # Table II.
+    "nips": {"depth": 2, "width": 256, "lstm_width": 128},
+    "nsf": {"depth": 4, "width": 128, "lstm_width": 256},
+    "sind": {"depth": 2, "width": 64, "lstm_width": 128},
+    "roc": {"depth": 4, "width": 128, "lstm_width": 512},
+    # With rates for MiniLM and for BERT-base.
+    "cpu": {**_SHORT, "backbone_rate": 1.2e-4},
+    "cpu-bert": {**_SHORT, "backbone_rate": 5e-5},
+}

@@ -1,0 +1,110 @@
+"""The joint pointer: a BERT reads the whole paragraph at once, and a pointer decodes from pairs of sentences."""
+
+from dataclasses import asdict
+from typing import Any
+
+import keras
+import tensorflow as tf
+
+from tgcm_tf import layers
+from tgcm_tf.core.checks import check_known
+from tgcm_tf.core.files import StrPath
+from tgcm_tf.core.tokens import PADDING_ID
+from tgcm_tf.decoding import Memory, State
+from tgcm_tf.export.onnx_file import GraphWriter
+from tgcm_tf.layers.teacher import MaskPlaced, TeacherForcing
+from tgcm_tf.models.backbone_model import BackboneModel
+from tgcm_tf.models.joint.losses import NeighbourLoss, PrecedenceLoss
+from tgcm_tf.models.joint.settings import JointSettings
+from tgcm_tf.text import WordPiecePreprocessor
+from tgcm_tf.text.preprocessor import Features
+
+
+@keras.saving.register_keras_serializable("tgcm_tf")
+class JointPointer(BackboneModel):
+    """A joint BERT, a set encoder and a relational pointer. `from_backbone` makes one.
+
+    Args:
+        preprocessor: Holds the word pieces.
+        backbone: The BERT that reads them.
+        settings: Fields of `JointSettings`.
+
+    >>> model = JointPointer.from_backbone("hf://sentence-transformers/all-MiniLM-L6-v2")  # doctest: +SKIP
+    >>> model.fit(train, validation_data=valid, epochs=3)  # doctest: +SKIP
+    """
+
+    settings: JointSettings
+
+    def __init__(
+        self, preprocessor: WordPiecePreprocessor, backbone: layers.Bert, name: str | None = None, **settings: Any
+    ) -> None:
+        self.settings = chosen = JointSettings(**settings)
+
+        # Layers
+        self.encoder = layers.JointEncoder(backbone, chosen.width, chosen.heads, chosen.dropout, name="joint_encoder")
+        self.set_encoder = layers.SetEncoder(chosen.depth, chosen.heads, chosen.dropout, name="set_encoder")
+        self.relations = layers.PairRelations(chosen.pair_width, name="relations")
+        self.pointer = layers.RelationalPointer(name="pointer")
+
+        # Graph
+        token_ids = keras.Input((None, None), dtype="int32", name="token_ids")  # [batch, n, tokens]
+        order = keras.Input((None,), dtype="int32", name="order")  # [batch, steps]
+        sentences, pairs, before, sentence_mask = self._read(token_ids)
+        previous, placed = TeacherForcing(name="teacher_forcing")(order)
+        before = PrecedenceLoss(chosen.pair_loss, name="pair_loss")(before, placed, sentence_mask)
+        pairs = NeighbourLoss(chosen.neighbour_loss, name="neighbour_loss")(pairs, order, sentence_mask)
+        scores = self.pointer(sentences, pairs, before, sentence_mask, previous, placed)  # [batch, steps, n]
+        logits = MaskPlaced(name="logits")(scores, placed, sentence_mask)
+        super().__init__(preprocessor, {"token_ids": token_ids, "order": order}, logits, name=name or "joint")
+
+    @classmethod
+    def from_backbone(cls, backbone: StrPath, *, seed: int | None = None, **settings: Any) -> "JointPointer":
+        """Returns an untrained network on a pretrained BERT.
+
+        Args:
+            backbone: A KerasHub preset's name, an `hf://` name or a folder.
+            seed: Passed to `keras.utils.set_random_seed`, to fix the initial weights and dropout.
+            settings: Fields of `JointSettings`.
+        """
+        check_known("setting", settings, asdict(JointSettings()))
+        chosen = JointSettings(**settings)
+        return cls._on_backbone(backbone, chosen, seed, paragraph_tokens=chosen.paragraph_tokens)
+
+    @property
+    def backbone(self) -> layers.Bert:
+        return self.encoder.backbone
+
+    def onnx_writer(self) -> GraphWriter | None:
+        # The graph mirrors these classes, so it would silently miss what a subclass changes.
+        parts = type(self), type(self.preprocessor), type(self.backbone)
+        if parts != (JointPointer, WordPiecePreprocessor, layers.Bert):
+            return None
+        from tgcm_tf.export.onnx_joint import joint_graph  # `onnx` is slow to import
+
+        return joint_graph
+
+    def _read(self, token_ids: Any) -> tuple[Any, Any, Any, Any]:
+        """What the pointer takes besides the order, on symbolic or real tensors."""
+        word_mask = keras.ops.not_equal(token_ids, PADDING_ID)
+        sentence_mask = keras.ops.any(word_mask, axis=-1)
+        pooled, overlap = self.encoder(token_ids, word_mask)
+        sentences = self.set_encoder(pooled, sentence_mask)  # [batch, n, width]
+        pairs, before = self.relations(sentences, overlap)  # [batch, n, n, pair_width], [batch, n, n]
+        return sentences, pairs, before, sentence_mask
+
+    def encode(self, features: Features) -> Memory:
+        sentences, pairs, before, sentence_mask = self._read(features["token_ids"])
+        tables = self.pointer.project(sentences, pairs, before, sentence_mask)
+        return {"tables": tables, "sentences": sentences, "sentence_mask": sentence_mask}
+
+    def initial_state(self, memory: Memory) -> State:
+        return ()
+
+    def decode_step(
+        self, memory: Memory, state: State, previous: tf.Tensor, placed: tf.Tensor
+    ) -> tuple[tf.Tensor, State]:
+        return self.pointer.score(memory["tables"], memory["sentence_mask"], previous, placed), state
+
+    def inspect(self, features: Features, memory: Memory, order: tf.Tensor) -> dict[str, tf.Tensor]:
+        token_ids = features["token_ids"]
+        return {"encoder_attention": self.encoder.read(token_ids, token_ids != PADDING_ID)[-1]}

@@ -1,0 +1,64 @@
+"""What a network supplies, so that the Keras engine can answer with it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import keras
+import tensorflow as tf
+
+from tgcm_tf.decoding import Memory, State
+from tgcm_tf.models.engine import KerasEngine
+from tgcm_tf.models.forks import claim_tensorflow
+from tgcm_tf.ordering import Orderer
+from tgcm_tf.text.datasets import iterate_paragraphs
+from tgcm_tf.text.preprocessor import Features, Preprocessor
+
+
+class Network(Orderer, keras.Model):
+    """A `keras.Model` with the answering methods of `Orderer`. `OrderingModel` adds training and storing.
+
+    Attributes:
+        preprocessor: Turns strings into the network's inputs.
+        settings: The network's own dataclass, whose `width` is the size of its sentence vectors.
+        temperature: The weight that divides the logits wherever a probability is reported or searched.
+    """
+
+    settings: Any
+    preprocessor: Preprocessor
+
+    def __init__(self, preprocessor: Preprocessor, inputs: Any, outputs: Any, **kwargs: Any) -> None:
+        claim_tensorflow()
+        super().__init__(inputs=inputs, outputs=outputs, **kwargs)
+        self.preprocessor = preprocessor
+        self.temperature = self.add_weight((), "ones", "float32", trainable=False, autocast=False, name="temperature")
+        self._engine = KerasEngine(self)
+
+    def _paragraphs(self, data: Any) -> Iterator[list[str]]:
+        claim_tensorflow()  # reading a dataset runs it
+        return iterate_paragraphs(data)
+
+    def layer_graph(self) -> list[dict[str, Any]]:
+        """The steps of the functional graph, as Keras's config lists them, for `plot_network`."""
+        return keras.Model(self.inputs, self.outputs).get_config()["layers"]
+
+    # What a network supplies. `tgcm_tf.decoding.Decoder` describes the first three.
+
+    def encode(self, features: Features) -> Memory:
+        raise NotImplementedError
+
+    def initial_state(self, memory: Memory) -> State:
+        raise NotImplementedError
+
+    def decode_step(
+        self, memory: Memory, state: State, previous: tf.Tensor, placed: tf.Tensor
+    ) -> tuple[tf.Tensor, State]:
+        raise NotImplementedError
+
+    def inspect(self, features: Features, memory: Memory, order: tf.Tensor) -> dict[str, tf.Tensor]:
+        """What `explain` shows besides probabilities, along `order`. A network gives those of these that it has.
+
+        `encoder_attention` and `conditional_attention` are `float[batch, n, heads, tokens]`, the second at the
+        step that places each sentence. `gates` is `float[batch, steps, n]`. `topics`, `float[batch, n, topics]`,
+        comes with `paragraph_topics`, `float[batch, topics]`, and a method `topic_names`.
+        """
+        return {}

@@ -1,0 +1,1 @@
+"""Saving and opening Keras models: the compact file, and what a stored config may name."""

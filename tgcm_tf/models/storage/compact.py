@@ -1,0 +1,44 @@
+"""A Keras model to and from the compact file, whose layout `core.compact` holds."""
+
+import zipfile
+from pathlib import Path
+from typing import Any
+
+import keras
+
+from tgcm_tf.core.compact import read_weights, write_compact
+from tgcm_tf.core.errors import InputError, ModelError
+from tgcm_tf.core.formats import ONNX_SUFFIX
+from tgcm_tf.export.onnx_file import GraphWriter
+from tgcm_tf.export.weights import named_weights, stored_weights
+
+
+def save_compact(model: keras.Model, write_graph: GraphWriter | None, path: Path) -> None:
+    """Writes the file. With `write_graph`, the ONNX engine can open it too."""
+    if path.suffix in (".keras", ONNX_SUFFIX):
+        raise InputError(f"{path}: a compact file is no {path.suffix} file. Give it another ending, such as .tgcm.")
+    config = keras.saving.serialize_keras_object(model)
+    del config["compile_config"]
+    weights = stored_weights(model)
+    if write_graph is None:
+        write_compact(path, config, weights, None, [])
+    else:
+        onnx_model = write_graph(model, weights, False)
+        members = [tensor.name for tensor in onnx_model.graph.initializer if tensor.external_data]
+        write_compact(path, config, weights, onnx_model.SerializeToString(), members)
+
+
+def restore(archive: zipfile.ZipFile, config: dict[str, Any]) -> Any:
+    """Builds the model, compiled with a new optimizer, and fills its weights."""
+    stored = read_weights(archive)
+    model = keras.saving.deserialize_keras_object(config, safe_mode=True)
+    if isinstance(stored, list):  # format 1 has them in the order of `model.weights`
+        pairs = list(zip(model.weights, stored, strict=True))
+    else:
+        weights = named_weights(model)
+        if differing := sorted(weights.keys() ^ stored.keys()):
+            raise ModelError(f"{archive.filename}: the file and its network differ in the weight {differing[0]}.")
+        pairs = [(weight, stored[name]) for name, weight in weights.items()]
+    for weight, values in pairs:
+        weight.assign(values.restore())
+    return model

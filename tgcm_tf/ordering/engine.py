@@ -1,0 +1,49 @@
+"""What an engine offers to the answering methods: checked paragraphs in, arrays out."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Protocol
+
+from tgcm_tf.core.search import Search
+
+# One paragraph's arrays by name. Sentences are numbered as the caller gave them, and an axis of sentences may be
+# padded past the last. An engine that knows whether it cut a sentence says so in `shortened`.
+Row = dict[str, Any]
+
+
+class Question(NamedTuple):
+    """A checked paragraph to order, and the indices of the sentences pinned at its ends, or -1 for free."""
+
+    sentences: list[str]
+    first: int = -1
+    last: int = -1
+
+
+class Engine(Protocol):
+    """Runs a network: in Keras, in ONNX Runtime or on a server. Neither input order nor batch changes a row."""
+
+    @property
+    def read_ahead(self) -> int:
+        """How many paragraphs of a stream it wants at once."""
+
+    def search(self, questions: Sequence[Question], search: Search, batch_size: int | None) -> list[Row]:
+        """The `orders` found, `int[hypotheses, n]` with the best first, and their `log_probs`, `float[hypotheses]`.
+
+        Hypotheses that only fill the beam have a log-probability of minus infinity.
+        """
+
+    def assess(
+        self, paragraphs: Sequence[list[str]], targets: Sequence[list[int]], search: Search, batch_size: int | None
+    ) -> list[Row]:
+        """What `search` gives, and the uncalibrated `logits`, `float[steps, n]`, along each target order.
+
+        The candidates are in the target's order too, so the right pick at step k is candidate k.
+        """
+
+    def score(self, paragraphs: Sequence[list[str]], batch_size: int | None) -> list[Row]:
+        """`log_steps`, `float[1, n]`: the log-probability of each step of the order given."""
+
+    def score_orders(self, sentences: list[str], orders: list[list[int]]) -> Row:
+        """`log_steps`, `float[orders, n]`: the log-probability of each step of several orders of one paragraph."""
+
+    def inspect(self, sentences: list[str], order: list[int]) -> Row:
+        """The arrays that `tgcm_tf.report.explain` puts names to, along `order`."""

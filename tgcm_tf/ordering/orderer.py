@@ -1,0 +1,249 @@
+"""Ordering, scoring, inserting, explaining and evaluating, over any engine."""
+
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from tgcm_tf.core.checks import check_whole_number
+from tgcm_tf.core.errors import InputError, ModelError, TgcmWarning
+from tgcm_tf.core.orders import pad_orders
+from tgcm_tf.core.paragraphs import (
+    check_insertion,
+    check_order,
+    check_paragraph,
+    check_paragraphs,
+    check_pins,
+    with_an_order,
+)
+from tgcm_tf.core.results import Insertion, Ordering, Score
+from tgcm_tf.core.search import Search
+from tgcm_tf.core.windows import windows
+from tgcm_tf.metrics.evaluation import Evaluation
+from tgcm_tf.ordering.engine import Engine, Question, Row
+from tgcm_tf.report import Explanation, explain
+
+Pinned = tuple[Sequence[str], int | None, int | None]
+
+
+class Orderer:
+    """The answering methods of every model: a Keras one, an `OnnxOrderer`, or a server's `Client`.
+
+    Each paragraph is checked here, once, and then goes to the subclass's `_engine`. Threads may share an orderer.
+
+    >>> import tgcm_tf
+    >>> model = tgcm_tf.load(engine="onnx")
+    >>> story = model.order(["Soon she felt better.", "Ana came home cold."]).sentences
+    >>> model.insert("She made tea to warm up.", into=story).sentences
+    ['Ana came home cold.', 'She made tea to warm up.', 'Soon she felt better.']
+    """
+
+    _engine: Engine
+    _has_warned = False
+    preprocessor: Any  # of a model that runs here: it has `token_names`, `count_tokens` and `describe_limit`
+
+    def order(
+        self,
+        sentences: Sequence[str],
+        *,
+        beam: int | None = None,
+        aim: str | None = None,
+        top: int = 1,
+        first: int | None = None,
+        last: int | None = None,
+    ) -> Ordering:
+        """Puts one paragraph's sentences in order.
+
+        Args:
+            sentences: In any order.
+            beam: The width of the search, by default 8; 1 is greedy. It is raised to `top`.
+            aim: What the orders found are ranked by: their `"probability"`, which is the default, or the `"tau"`
+                that each can expect.
+            top: How many orders to find. All but the best are the result's `alternatives`.
+            first, last: The input index of the sentence to pin at that end. Pins do not renormalise probabilities.
+        """
+        search = Search(beam, aim, top)
+        question = _question(check_paragraph(sentences), first, last, search, "the paragraph")
+        return next(self._orderings([question], search, None))
+
+    def order_many(
+        self,
+        paragraphs: Iterable[Sequence[str]],
+        *,
+        beam: int | None = None,
+        aim: str | None = None,
+        top: int = 1,
+        first: int | None = None,
+        last: int | None = None,
+        batch_size: int | None = None,
+    ) -> Iterator[Ordering]:
+        """Orders any iterable of paragraphs lazily, with the arguments of `order` and results in the caller's order."""
+        search, numbered = Search(beam, aim, top), enumerate(self._paragraphs(paragraphs), 1)
+        questions = (_question(sentences, first, last, search, f"paragraph {n}") for n, sentences in numbered)
+        return self._orderings(questions, search, batch_size)
+
+    def order_pinned(
+        self,
+        questions: Iterable[Pinned],
+        *,
+        beam: int | None = None,
+        aim: str | None = None,
+        top: int = 1,
+        batch_size: int | None = None,
+    ) -> Iterator[Ordering]:
+        """Orders an iterable of `(sentences, first, last)` lazily, so that each paragraph has pins of its own."""
+        search = Search(beam, aim, top)
+        checked = (_pinned_question(each, search, f"paragraph {n}") for n, each in enumerate(questions, 1))
+        return self._orderings(checked, search, batch_size)
+
+    def predict(
+        self,
+        x: Any,
+        batch_size: int | None = None,
+        verbose: Any = "auto",
+        *,
+        beam: int | None = None,
+        aim: str | None = None,
+    ) -> np.ndarray:
+        """The paragraphs' orders as `int32[paragraphs, n]`, padded with -1. It prints nothing."""
+        return pad_orders([result.order for result in self.order_many(x, beam=beam, aim=aim, batch_size=batch_size)])
+
+    def score(self, sentences: Sequence[str]) -> Score:
+        """Judges the order in which the sentences are given."""
+        return next(self._scored([check_paragraph(sentences)], None))
+
+    def score_many(self, paragraphs: Iterable[Sequence[str]], *, batch_size: int | None = None) -> Iterator[Score]:
+        """Scores any iterable of paragraphs lazily, with results in the caller's order."""
+        return self._scored(self._paragraphs(paragraphs), batch_size)
+
+    def score_orders(self, sentences: Sequence[str], orders: Iterable[Iterable[int]]) -> list[Score]:
+        """Judges several orders of one paragraph, which is encoded once. Each lists input indices, as `order` does."""
+        sentences = check_paragraph(sentences)
+        checked = [check_order(order, len(sentences)) for order in orders]
+        return self._scored_orders(sentences, checked) if checked else []
+
+    def insert(self, sentence: str, into: Sequence[str]) -> Insertion:
+        """Finds the place for a sentence in a paragraph whose own order stays as it is."""
+        sentences = check_insertion(sentence, into)
+        new = len(sentences) - 1
+        scores = self._scored_orders(sentences, [[*range(slot), new, *range(slot, new)] for slot in range(new + 1)])
+        log_probs = np.array([score.log_prob for score in scores])
+        position = int(log_probs.argmax())
+        probabilities = np.exp(log_probs - np.logaddexp.reduce(log_probs)).tolist()
+        return Insertion(position, scores[position].sentences, probabilities)
+
+    def explain(
+        self, sentences: Sequence[str], *, order: Iterable[int] | None = None, beam: int | None = None
+    ) -> Explanation:
+        """What the model sees and chooses at each step of its own order, or of the `order` given."""
+        sentences = check_paragraph(sentences)
+        if order is None:
+            question = _question(sentences, None, None, search := Search(beam), "the paragraph")
+            steps = next(self._orderings([question], search, None)).order
+        else:
+            steps = check_order(order, len(sentences))
+        return explain(self, sentences, steps, self._vetted(self._engine.inspect(sentences, steps), "log_prob"))
+
+    def assess(
+        self, x: Any, *, beam: int | None = None, aim: str | None = None, seed: int = 0, batch_size: int | None = None
+    ) -> Evaluation:
+        """Shuffles paragraphs whose order is known and orders them again, keeping each answer.
+
+        So no model can profit from the order in which sentences arrive. One-sentence paragraphs are left out.
+        """
+        search, paragraphs = Search(beam, aim), list(with_an_order(self._paragraphs(x), "evaluation data"))
+        search.check_size(max(map(len, paragraphs)), "the evaluation data")
+        check_whole_number("seed", seed, least=0)
+        _check_batch_size(batch_size)
+        random = np.random.default_rng(seed)
+        sources = [random.permutation(len(sentences)) for sentences in paragraphs]
+        shuffled = [[sentences[i] for i in source] for sentences, source in zip(paragraphs, sources, strict=True)]
+        rows = self._engine.assess(shuffled, [np.argsort(source).tolist() for source in sources], search, batch_size)
+        evaluation = Evaluation(paragraphs, [], [], [])
+        for row, source in zip(rows, sources, strict=True):
+            n = len(source)
+            evaluation.orders.append(source[self._vetted(row, "log_probs")["orders"][0, :n]].tolist())
+            evaluation.probabilities.append(float(np.exp(row["log_probs"][0])))
+            evaluation.logits.append(row["logits"][:n, :n])
+        return evaluation
+
+    def evaluate(
+        self,
+        x: Any,
+        *,
+        beam: int | None = None,
+        aim: str | None = None,
+        seed: int = 0,
+        batch_size: int | None = None,
+        return_dict: bool = False,
+    ) -> dict[str, float] | list[float]:
+        """Scores the answers of `assess`.
+
+        Returns:
+            `loss`, `tau`, `pmr`, `accuracy`, `accuracy_micro`, `head`, `tail` and `adjacent`, as a list or by name.
+        """
+        scores = self._scores(self.assess(x, beam=beam, aim=aim, seed=seed, batch_size=batch_size))
+        return scores if return_dict else list(scores.values())
+
+    def _paragraphs(self, data: Any) -> Iterator[list[str]]:
+        """Checks the paragraphs of whatever this kind of model takes as many."""
+        return check_paragraphs(data)
+
+    def _scores(self, evaluation: Evaluation) -> dict[str, float]:
+        return evaluation.scores()
+
+    def _orderings(self, questions: Iterable[Question], search: Search, batch_size: int | None) -> Iterator[Ordering]:
+        _check_batch_size(batch_size)
+        return (
+            _ordering(question.sentences, self._vetted(row, "log_probs"), search.top)
+            for window in windows(questions, self._engine.read_ahead)
+            for question, row in zip(window, self._engine.search(window, search, batch_size), strict=True)
+        )
+
+    def _scored(self, paragraphs: Iterable[list[str]], batch_size: int | None) -> Iterator[Score]:
+        _check_batch_size(batch_size)
+        return (
+            Score.from_log_steps(sentences, self._vetted(row, "log_steps")["log_steps"][0, : len(sentences)].tolist())
+            for window in windows(paragraphs, self._engine.read_ahead)
+            for sentences, row in zip(window, self._engine.score(window, batch_size), strict=True)
+        )
+
+    def _scored_orders(self, sentences: list[str], orders: list[list[int]]) -> list[Score]:
+        logs = self._vetted(self._engine.score_orders(sentences, orders), "log_steps")["log_steps"].tolist()
+        return [Score.from_log_steps([sentences[i] for i in o], steps) for o, steps in zip(orders, logs, strict=True)]
+
+    def _vetted(self, row: Row, scores: str) -> Row:
+        """Refuses a row whose best `scores` are not finite, and warns the first time that a sentence is shortened."""
+        # Search goes by comparisons, so on NaN it gives something that is not an order.
+        if not np.isfinite(np.atleast_1d(row[scores])[0]).all():
+            raise ModelError(
+                "The model's scores are not finite, so its training has diverged. Try a lower learning_rate."
+            )
+        if row.get("shortened") and not self._has_warned:
+            self._has_warned = True
+            message = f"The model reads only {self.preprocessor.describe_limit()}. Output keeps it whole."
+            warnings.warn(message, TgcmWarning, stacklevel=2)
+        return row
+
+
+def _check_batch_size(batch_size: int | None) -> None:
+    if batch_size is not None:
+        check_whole_number("batch_size", batch_size)
+
+
+def _question(sentences: list[str], first: Any, last: Any, search: Search, where: str) -> Question:
+    search.check_size(len(sentences), where)
+    return Question(sentences, *check_pins(first, last, len(sentences), where))
+
+
+def _pinned_question(given: Pinned, search: Search, where: str) -> Question:
+    if not isinstance(given, tuple | list) or len(given) != 3:
+        raise InputError(f"{where}: expected (sentences, first, last), with None for an end that is free.")
+    return _question(check_paragraph(given[0], where), given[1], given[2], search, where)
+
+
+def _ordering(sentences: list[str], row: Row, top: int) -> Ordering:
+    found = zip(row["orders"][:top, : len(sentences)].tolist(), row["log_probs"][:top].tolist(), strict=True)
+    best, *others = (Ordering.of(sentences, order, log_prob) for order, log_prob in found if log_prob != -np.inf)
+    return Ordering(best.order, best.sentences, best.log_prob, others)

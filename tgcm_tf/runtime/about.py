@@ -1,0 +1,41 @@
+"""What an ONNX graph of this package carries in its metadata, beside the encoder that it is."""
+
+import base64
+import json
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from tgcm_tf.core.checks import check_format_version
+
+FORMAT_VERSION = 1
+
+_KEY = "tgcm"
+
+
+class About(NamedTuple):
+    """The rest of a model.
+
+    Attributes:
+        network: The model's name.
+        temperature: What divides the logits wherever a probability is reported or searched.
+        tokenizer: The arguments of `WordPieceTokenizer`.
+        step: The serialised graph of a decoding step. It takes some of the encoder's outputs by name, `previous`,
+            `int64[hypotheses]`, and `placed`, `bool[hypotheses, n]`, and gives `scores`, `float[hypotheses, n]`.
+    """
+
+    network: str
+    temperature: float
+    tokenizer: dict[str, Any]
+    step: bytes
+
+    def to_metadata(self) -> dict[str, str]:
+        """The entries for the graph's `metadata_props`."""
+        fields = {**self._asdict(), "step": base64.b64encode(self.step).decode()}
+        return {_KEY: json.dumps({"format_version": FORMAT_VERSION, **fields}, separators=(",", ":"))}
+
+    @classmethod
+    def from_metadata(cls, metadata: Mapping[str, str], what: str) -> "About":
+        """Refuses another program's graph, and one from a newer release."""
+        fields = json.loads(metadata.get(_KEY, "{}"))
+        check_format_version(fields.pop("format_version", None), FORMAT_VERSION, what)
+        return cls(**{**fields, "step": base64.b64decode(fields["step"])})

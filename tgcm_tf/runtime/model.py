@@ -1,0 +1,64 @@
+"""A model that answers on the ONNX engine."""
+
+from pathlib import Path
+from typing import Any, NoReturn
+
+from tgcm_tf.core.archives import naming_damage, opened, runs_on_onnx
+from tgcm_tf.core.compact import read_graph
+from tgcm_tf.core.errors import ModelError
+from tgcm_tf.core.files import StrPath
+from tgcm_tf.core.formats import ONNX_SUFFIX
+from tgcm_tf.core.install import require_tensorflow
+from tgcm_tf.ordering import Orderer
+from tgcm_tf.presets import BUNDLED, model_file
+from tgcm_tf.runtime.engine import OnnxEngine
+from tgcm_tf.runtime.sessions import thread_count
+
+
+class OnnxOrderer(Orderer):
+    """An `Orderer` on ONNX Runtime, in 8-bit arithmetic. It works from threads and after `fork`, and pickles as a path.
+
+    Args:
+        path: A preset, an `.onnx` export, or a joint pointer's compact file.
+
+    Attributes:
+        name: The network's name.
+        temperature: What divides the logits wherever a probability is reported or searched.
+        preprocessor: The tokenizer.
+
+    >>> OnnxOrderer("bundled").score(["Ana came home cold.", "She made tea to warm up."]).coherence > 0.9
+    True
+    """
+
+    def __init__(self, path: StrPath = BUNDLED) -> None:
+        file, threads = model_file(path), thread_count()
+        if not runs_on_onnx(file):
+            raise ModelError(
+                f"{file} holds no ONNX graph, so it needs the Keras engine. "
+                "If it is a joint pointer, `tgcm export --format onnx` converts it."
+            )
+        with naming_damage(file):
+            self._engine = engine = OnnxEngine(*_read(file), threads, str(file))
+        self._file = file.absolute()
+        self.name, self.temperature, self.preprocessor = (
+            engine.about.network,
+            engine.about.temperature,
+            engine.tokenizer,
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._file,)
+
+    def _needs_keras(self, *args: Any, **kwargs: Any) -> NoReturn:
+        """The ONNX engine only answers. This raises an error that says how to get a Keras model."""
+        require_tensorflow()
+        raise ModelError('The ONNX engine only answers. To train, store or export, use tgcm_tf.load(engine="keras").')
+
+    fit = compile = calibrate = save = save_compact = export = _needs_keras
+
+
+def _read(file: Path) -> tuple[bytes, dict[str, Any]]:
+    if file.suffix == ONNX_SUFFIX:
+        return file.read_bytes(), {}
+    with opened(file) as archive:
+        return read_graph(archive)

@@ -1,0 +1,145 @@
+"""The engine that asks a server, through TF Serving's gRPC calls."""
+
+import random
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, NoReturn, Protocol
+
+import grpc
+import numpy as np
+import tensorflow as tf
+from tensorflow_serving.apis import get_model_metadata_pb2, prediction_service_pb2_grpc
+
+from tgcm_tf.core.errors import InputError, ServingError
+from tgcm_tf.core.files import StrPath
+from tgcm_tf.core.paragraphs import as_text
+from tgcm_tf.core.search import Search
+from tgcm_tf.core.windows import windows
+from tgcm_tf.export.messages import predict_request
+from tgcm_tf.ordering import Question, Row
+
+_REQUEST_BYTES = 3_000_000  # under the 4 MiB that gRPC servers and proxies accept by default
+_FIRST_WAIT, _LONGEST_WAIT = 0.1, 5.0
+_CHANNEL_OPTIONS = [
+    ("grpc.max_receive_message_length", -1),
+    ("grpc.initial_reconnect_backoff_ms", 100),
+    ("grpc.max_reconnect_backoff_ms", 1000),
+]
+_PASSING = {grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.ABORTED, grpc.StatusCode.RESOURCE_EXHAUSTED}
+_ADVICE = {
+    grpc.StatusCode.UNAVAILABLE: "Check that the server runs, that this is its gRPC port, and whether it wants TLS.",
+    grpc.StatusCode.DEADLINE_EXCEEDED: "Raise timeout, or lower batch_size.",
+    grpc.StatusCode.NOT_FOUND: "Check the model's name and version.",
+    grpc.StatusCode.RESOURCE_EXHAUSTED: "Lower batch_size, or try again later.",
+}
+
+
+class Target(Protocol):
+    """Which model to ask and how, as the arguments of `Client` describe it. It is read anew for each request."""
+
+    address: str
+    name: str
+    version: int | None
+    timeout: float
+    retries: int
+    batch_size: int
+
+
+class ServerEngine:
+    """The `Engine` of an export's signatures."""
+
+    def __init__(self, channel: grpc.Channel, target: Target) -> None:
+        self._stub, self._target = prediction_service_pb2_grpc.PredictionServiceStub(channel), target
+
+    @property
+    def read_ahead(self) -> int:
+        return self._target.batch_size
+
+    def search(self, questions: Sequence[Question], search: Search, batch_size: int | None) -> list[Row]:
+        pins = [(question.first, question.last) for question in questions]
+        if search.beam is not None and (search.beam != 1 or set(pins) != {(-1, -1)}):
+            raise InputError("An export fixes its beam. Leave beam out to use that, or pass beam=1 and no pins.")
+        if search.aim is not None or search.top != 1:
+            raise InputError("An export fixes its aim and gives one order. Leave aim and top out.")
+        signature = "beam_search" if search.beam is None else "serving_default"
+        rows = self.predict(signature, [question.sentences for question in questions], pins, batch_size)
+        return [{"orders": row["order"][None], "log_probs": row["log_prob"][None]} for row in rows]
+
+    def score(self, paragraphs: Sequence[list[str]], batch_size: int | None) -> list[Row]:
+        return [{"log_steps": _log_steps(row)[None]} for row in self.predict("score", paragraphs, None, batch_size)]
+
+    def score_orders(self, sentences: list[str], orders: list[list[int]]) -> Row:
+        rows = self.predict("score", [[sentences[index] for index in order] for order in orders])
+        return {"log_steps": np.array(list(map(_log_steps, rows)))}
+
+    def inspect(self, *_: Any, **__: Any) -> NoReturn:
+        raise InputError("An export cannot explain or evaluate. Open the model itself with tgcm_tf.load.")
+
+    assess = inspect
+
+    def predict(
+        self,
+        signature: str,
+        paragraphs: Sequence[list[str]],
+        pins: Sequence[tuple[int, int]] | None = None,
+        batch_size: int | None = None,
+    ) -> list[Row]:
+        """Each paragraph's row of a signature's outputs, from as many requests as their number and size take."""
+        target, texts, rows = self._target, list(map(as_text, paragraphs)), []
+        most = batch_size or target.batch_size
+        for batch in windows(range(len(texts)), most, lambda index: len(texts[index].encode()), _REQUEST_BYTES):
+            part = slice(batch[0], batch[-1] + 1)
+            request = predict_request(target.name, signature, texts[part], pins and pins[part])
+            outputs = {key: tf.make_ndarray(t) for key, t in self._call(self._stub.Predict, request).outputs.items()}
+            if not np.array_equal(outputs.get("num_sentences", []), list(map(len, paragraphs[part]))):
+                where = f"{target.name} at {target.address}"
+                raise ServingError(f"{where} did not read the paragraphs as a tgcm export does.")
+            rows += [{key: array[index] for key, array in outputs.items()} for index in range(len(batch))]
+        return rows
+
+    def metadata(self) -> dict[str, Any]:
+        """The `version` that answers, and the names of its `signatures`."""
+        request = get_model_metadata_pb2.GetModelMetadataRequest(metadata_field=["signature_def"])
+        request.model_spec.name = self._target.name
+        response = self._call(self._stub.GetModelMetadata, request)
+        signatures = get_model_metadata_pb2.SignatureDefMap.FromString(response.metadata["signature_def"].value)
+        names = sorted(name for name in signatures.signature_def if not name.startswith("__"))
+        return {"version": response.model_spec.version.value, "signatures": names}
+
+    def _call(self, method: Callable[..., Any], request: Any) -> Any:
+        target = self._target
+        if target.version is not None:
+            request.model_spec.version.value = target.version
+        deadline, retries, wait = time.monotonic() + target.timeout, target.retries, _FIRST_WAIT
+        while True:
+            try:
+                return method(request, timeout=deadline - time.monotonic())
+            except grpc.RpcError as error:
+                code = error.code()
+                if code not in _PASSING or not retries or time.monotonic() + wait >= deadline:
+                    cause = f"{target.name} at {target.address}: {code.name} ({error.details()})."
+                    raise ServingError(f"{cause} {_ADVICE.get(code, '')}".strip()) from error
+            time.sleep(wait * random.uniform(0.5, 1))  # so that clients which failed together do not return together
+            retries, wait = retries - 1, min(2 * wait, _LONGEST_WAIT)
+
+
+def open_channel(address: str, tls: bool | StrPath | grpc.ChannelCredentials) -> grpc.Channel:
+    """A channel that reconnects quickly. `tls` is a flag, a PEM file or credentials."""
+    if tls is False:
+        return grpc.insecure_channel(address, _CHANNEL_OPTIONS)
+    if not isinstance(tls, grpc.ChannelCredentials):
+        try:
+            tls = grpc.ssl_channel_credentials(None if tls is True else Path(tls).read_bytes())
+        except (OSError, TypeError) as error:
+            raise InputError(f"tls must be a flag, a PEM file or channel credentials: {error}.") from error
+    return grpc.secure_channel(address, tls, _CHANNEL_OPTIONS)
+
+
+def _log_steps(row: Row) -> np.ndarray:
+    """A very unlikely step arrives rounded to 0. Such steps share what the others leave of the total."""
+    steps = row["steps"][: row["num_sentences"]].astype(float)
+    logs = np.log(steps, out=np.zeros_like(steps), where=steps != 0)
+    if lost := np.count_nonzero(steps == 0):
+        logs[steps == 0] = (row["log_prob"] - logs.sum()) / lost
+    return logs

@@ -1,0 +1,120 @@
+"""Installs the working tree as users would, without the constraints file, and tries each install.
+
+The full install is of a wheel that is built from the sdist, and the slim one of `./slim` and of a git URL.
+"""
+
+import argparse
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import venv
+from collections.abc import Iterator
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+SAMPLE = ROOT / "examples" / "shuffled.txt"
+DATA = ("py.typed", "presets/english.tgcm", "presets/README.md")
+SLIM_BYTES = 250_000_000
+# The Pythons for which the slim install has wheels, and those for which `pip install .` brings TensorFlow.
+PLATFORMS = {
+    "x86_64-manylinux_2_28": ("3.11 3.14", "3.11"),
+    "aarch64-manylinux_2_28": ("3.13 3.14", "3.13"),
+    "aarch64-apple-darwin": ("3.11 3.14", "3.11"),
+    "x86_64-apple-darwin": ("3.11 3.13", ""),
+    "x86_64-pc-windows-msvc": ("3.11 3.14", ""),
+}
+
+
+def call(*command: object, **options: object) -> str:
+    """Runs a command that must succeed, and returns what it prints."""
+    return subprocess.check_output(list(map(str, command)), text=True, **options)  # type: ignore[call-overload]
+
+
+def uv(*arguments: object) -> list[object]:
+    return [sys.executable, "-m", "uv", "--quiet", *arguments]
+
+
+def copy_tree(folder: Path) -> Path:
+    """A new repository with the files that git does not ignore, so that no build leaves anything in this one."""
+    for name in call("git", "ls-files", "--cached", "--others", "--exclude-standard", cwd=ROOT).splitlines():
+        if (ROOT / name).is_file():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, folder / name)
+    identity = "-c", "user.name=check", "-c", "user.email=check@example.invalid", "-c", "commit.gpgsign=false"
+    for step in (["init", "--quiet"], ["add", "."], [*identity, "commit", "--quiet", "--message", "Copy"]):
+        call("git", *step, cwd=folder)
+    return folder
+
+
+def tgcm(environment: Path, *arguments: object) -> subprocess.CompletedProcess[str]:
+    env = {"HOME": str(environment), "HF_HUB_OFFLINE": "1"}  # so no cached download can help
+    command = [environment / "bin" / "tgcm", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, cwd=environment, env=env)  # type: ignore[arg-type]
+
+
+def answering_flaws(environment: Path, *flags: str) -> Iterator[str]:
+    yield from (f"{name} is missing" for name in DATA if not any(environment.glob(f"lib/*/*/tgcm_tf/{name}")))
+    process = tgcm(environment, "order", SAMPLE, *flags)
+    if process.returncode or process.stderr:
+        yield f"tgcm order exits with {process.returncode} and says {process.stderr!r}"
+    if sorted(process.stdout.splitlines()) != sorted(SAMPLE.read_text(encoding="utf-8").splitlines()):
+        yield f"tgcm order prints {process.stdout!r}"
+
+
+def check_full(tree: Path, environment: Path) -> Iterator[str]:
+    call(*uv("build", "--out-dir", tree / "dist", tree))
+    venv.create(environment)
+    call(*uv("pip", "install", "--python", environment / "bin" / "python", *(tree / "dist").glob("*.whl")))
+    yield from answering_flaws(environment, "--engine", "keras")
+    if (process := tgcm(environment, "export", "--format", "onnx", "--out", "mine.onnx")).returncode:
+        yield f"tgcm export says {process.stderr!r}"
+    yield from answering_flaws(environment, "--model", "mine.onnx")
+
+
+def check_slim(tree: Path, environment: Path) -> Iterator[str]:
+    venv.create(environment, with_pip=True)
+    call(environment / "bin" / "pip", "install", "--quiet", "./slim", cwd=tree)
+    size = sum(file.lstat().st_blocks * 512 for file in environment.rglob("*"))
+    print(f"The slim environment takes {size / 1e6:.0f} MB, pip included.")
+    if size >= SLIM_BYTES:
+        yield "the environment is too large"
+    yield from answering_flaws(environment)
+    process = tgcm(environment, "train", "--train", SAMPLE, "--out", "run")
+    if process.returncode != 2 or not process.stderr.endswith("pip install .\n") or process.stderr.count("\n") > 1:
+        yield f"tgcm train says {process.stderr!r}"
+
+
+def check_git_url(tree: Path, environment: Path) -> Iterator[str]:
+    venv.create(environment)
+    call(*uv("pip", "install", "--python", environment / "bin" / "python", f"git+{tree.as_uri()}#subdirectory=slim"))
+    yield from answering_flaws(environment)
+
+
+def check_platforms(tree: Path, _: Path) -> Iterator[str]:
+    """Resolves both installs to wheels alone, without installing them."""
+    env = {**os.environ, "MACOSX_DEPLOYMENT_TARGET": "14.0"}
+    for platform, (pythons, with_tensorflow) in PLATFORMS.items():
+        for python in pythons.split():
+            for project in (tree, tree / "slim"):
+                target = "--python-platform", platform, "--python-version", python
+                pins = call(*uv("pip", "compile", "--only-binary", ":all:", *target, project / "setup.py"), env=env)
+                if ("\ntensorflow==" in pins) != (project == tree and python == with_tensorflow):
+                    yield f"{project.name} on {platform} and Python {python} is wrong about TensorFlow"
+
+
+def main() -> int:
+    argparse.ArgumentParser(description=__doc__).parse_args()
+    failed = False
+    with tempfile.TemporaryDirectory() as scratch:
+        tree = copy_tree(Path(scratch, "tree"))
+        for check in (check_slim, check_git_url, check_full, check_platforms):
+            flaws = list(check(tree, Path(scratch, check.__name__)))
+            print(f"{check.__name__}: {'; '.join(flaws) or 'passed'}.", flush=True)
+            failed |= bool(flaws)
+    return int(failed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,66 @@
+"""Stores toy models in every format, with their answers, for the tests to hold later releases to.
+
+Run it when a format's version rises, with a new name. The archives of released formats never change.
+"""
+
+import argparse
+import json
+import shutil
+import sys
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import tgcm_tf
+from tgcm_tf.cli.console import import_tensorflow_quietly, run
+from tgcm_tf.core.files import write_json, write_text
+
+TESTS = Path(__file__).parents[2] / "tests"
+
+
+def answers(model: Any, paragraphs: list[list[str]]) -> list[dict[str, Any]]:
+    pairs = zip(model.order_many(paragraphs), model.score_many(paragraphs), strict=True)
+    return [{"sentences": score.sentences, "order": result.order, "steps": score.steps} for result, score in pairs]
+
+
+def store_run(folder: Path, train: list[list[str]], changes: dict[str, Any]) -> None:
+    """A finished run that has its data inside, at a relative path."""
+    write_text(folder / "train.jsonl", "".join(json.dumps(sentences) + "\n" for sentences in train))
+    settings = tgcm_tf.runs.resolve_settings([folder / "train.jsonl"], "tgcm", changes=changes)
+    tgcm_tf.runs.train(settings, folder, overwrite=True, verbose=0)
+    stored = tgcm_tf.runs.RunFolder(folder)
+    stored.write_settings(replace(settings, train=["train.jsonl"]))
+    stored.card.unlink()
+    shutil.rmtree(stored.tensorboard)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("name", help="of the new archive in tests/stored, such as the release's number")
+    archive = TESTS / "stored" / f"{parser.parse_args().name}.tar.xz"
+    if archive.exists():
+        raise tgcm_tf.InputError(f"{archive} exists already. Choose another name.")
+    import_tensorflow_quietly()
+    sys.path.append(str(TESTS / "support"))
+    import toy
+
+    train, asked = toy.corpus(96), [sentences[::-1] for sentences in toy.corpus(6, seed=5)]
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        store_run(folder / "tgcm-run", train, {**toy.SIZES, "depth": 1, "topics": 4, "epochs": 3})
+        for network in ("conditional-add", "joint"):
+            model = toy.NETWORKS[network](train)
+            model.fit(train, validation_split=0.2, epochs=3, verbose=0)
+            model.save(folder / f"{network}.keras")
+        model.save_compact(folder / "joint.tgcm")
+        model.export(folder / "joint.onnx")
+        expected = {path.name: answers(tgcm_tf.load(path), asked) for path in sorted(folder.iterdir())}
+        model.export(folder / "export" / "1")
+        write_json(folder / "answers.json", expected)
+        shutil.make_archive(str(archive).removesuffix(".tar.xz"), "xztar", folder)
+    print(f"{archive}: {archive.stat().st_size:,} bytes")
+
+
+if __name__ == "__main__":
+    sys.exit(run(main))

@@ -1,0 +1,138 @@
+"""Trains the bundled model, in stages of about an hour on 2 cores. Stage N ends as OUT/stage-N.tgcm.
+
+Each stage starts from the stored file of the one before, so it can run on another day or machine. Run the command
+again to go on after a stop.
+"""
+
+import argparse
+import json
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+import tgcm_tf
+from corpora import Paragraphs, read
+from tgcm_tf.cli.console import import_tensorflow_quietly, run
+from tgcm_tf.core.files import write_text
+from tgcm_tf.corpus.survey import Survey
+
+
+class Stage(NamedTuple):
+    """What a stage reads, the peaks of its one rise and fall of the rates, and its other settings."""
+
+    passes: dict[str, float]  # over each corpus
+    learning_rate: float
+    backbone_rate: float
+    batch_size: int
+    backbone_dropout: float  # for the stages that see paragraphs again
+    validation: int = 300  # paragraphs of each corpus
+
+
+def passes(text: str, times: float = 1.0) -> dict[str, float]:
+    return {corpus: times * float(share) for corpus, share in (pair.split("=") for pair in text.split())}
+
+
+FIRST = "roc=.7 sind=.5 news=.5 wiki=.3 recipes=1 acl=.275 nips=.5 arxiv=.04 nsf=.03"
+# Stories, news and Wikipedia, which are hard, get the most tokens.
+HARD = "roc=.65 sind=.5 news=.75 wiki=.6 recipes=1 acl=.11 nips=.25 arxiv=.025 nsf=.025"
+# Mostly exposition and instructions, with enough of the earlier corpora to keep what they taught.
+PROSE = """
+    roc=.11 sind=.08 news=.09 wiki=.04 recipes=.5 acl=.03 nips=.12 arxiv=.005 nsf=.005
+    textbooks=.5 health=.3 guides=.9 cookbooks=.6 crafts=.8 steps=1 fiction=.25 novels=.02 nonfiction=.08 children=1
+    simplewiki=.045 wikinews=.09
+"""
+STAGES = {
+    1: Stage(passes(FIRST), 5e-4, 1.5e-4, 24, 0.0),
+    2: Stage(passes(HARD), 4e-4, 1.5e-4, 32, 0.0),
+    3: Stage(passes(HARD, 0.5), 4e-4, 1.5e-4, 32, 0.0),
+    4: Stage(passes(HARD, 0.5), 3e-4, 1.2e-4, 32, 0.0),
+    5: Stage(passes(HARD, 1.5), 3e-4, 1.2e-4, 32, 0.1),
+    6: Stage(passes(PROSE), 2.5e-4, 1e-4, 32, 0.0, validation=60),
+}
+WARMUP = 0.03
+# What the stored model's own `fit` uses: gentle enough to keep what it knows.
+FINE_TUNING = {"learning_rate": 1e-4, "backbone_rate": 4e-5, "warmup": 0.08}
+
+
+def training_mix(data: Path, stage: int) -> Paragraphs:
+    """A stage's paragraphs. It goes on in each corpus where the stage before it stopped."""
+    corpora = STAGES[stage].passes
+    held_out = Survey(p for corpus in corpora for split in ("valid", "test") for p in read(data, corpus, split))
+    mix = []
+    for corpus in corpora:
+        paragraphs = read(data, corpus, "train")
+        clean = np.flatnonzero(~np.logical_or(*Survey(paragraphs).shared(held_out)))
+        so_far = [STAGES[number].passes.get(corpus, 0.0) for number in range(1, stage + 1)]
+        start, stop = (round(sum(done) * len(clean)) for done in (so_far[:-1], so_far))
+        drawn = np.random.default_rng(0).permutation(clean).take(range(start, stop), mode="wrap")
+        mix += [paragraphs[index] for index in drawn]
+        dropped = len(paragraphs) - len(clean)
+        print(f"{corpus}: {len(drawn):,} paragraphs, without {dropped:,} that share held-out text", file=sys.stderr)
+    return mix
+
+
+def validation_mix(data: Path, stage: int) -> Paragraphs:
+    each, most = (read(data, corpus, "valid") for corpus in STAGES[stage].passes), STAGES[stage].validation
+    return [p for paragraphs in each for p in paragraphs[:: max(1, len(paragraphs) // most)][:most]]
+
+
+def copy_with_dropout(source: Path, rate: float, copy: Path) -> Path:
+    """`--from` keeps a model's dropout, so a stage starts from a copy that has its own."""
+    model = tgcm_tf.load(source)
+    config = model.get_config()
+    config["backbone_dropout"] = config["backbone"]["config"]["dropout"] = rate
+    changed = type(model).from_config(config)
+    changed.set_weights(model.get_weights())
+    changed.save(copy)
+    return copy
+
+
+def train_stage(data: Path, stage: int, start: Path | None, stored: Path, precision: str) -> None:
+    folder, valid = stored.with_suffix(""), validation_mix(data, stage)
+    flags: list[object] = []
+    for name, paragraphs in (("train", training_mix(data, stage)), ("valid", valid)):
+        write_text(file := folder / f"{name}.jsonl", "".join(json.dumps(p) + "\n" for p in paragraphs))
+        flags += [f"--{name}", file]
+    import_tensorflow_quietly()
+    if start:
+        start = copy_with_dropout(start, STAGES[stage].backbone_dropout, folder / "start.keras")
+    settings = STAGES[stage]._asdict() | {"warmup": WARMUP, "precision": precision}
+    del settings["passes"], settings["validation"]
+    flags += ["--set", *(f"{name}={value}" for name, value in settings.items())]
+    flags += ["--epochs", 1, "--seed", stage, "--out", folder / "run", "--resume"]
+    flags += ["--from", start] if start else []
+    # In a process of its own, so that one stage's memory does not reach the next.
+    if subprocess.run(
+        [sys.executable, "-m", "tgcm_tf", "train", "joint", *map(str, flags)], stdout=sys.stderr
+    ).returncode:
+        raise tgcm_tf.TgcmError(f"Stage {stage} failed.")
+
+    model = tgcm_tf.load(folder / "run")
+    model.settings = replace(model.settings, **FINE_TUNING)
+    model.save_compact(folder / "rounded.tgcm")
+    model.temperature.assign(tgcm_tf.load(folder / "rounded.tgcm").calibrate(valid))  # that of the weights as stored
+    model.save_compact(stored)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True, help="holds CORPUS/{train,valid,test}.jsonl.gz")
+    parser.add_argument("--out", type=Path, default=Path("runs/bundled"), help="default: %(default)s")
+    parser.add_argument("--stages", type=int, nargs="+", choices=STAGES, default=list(STAGES), help="default: all")
+    parser.add_argument("--precision", default="float32", help="for training, such as mixed_bfloat16")
+    args = parser.parse_args()
+    for stage in sorted(args.stages):
+        start, stored = (args.out / f"stage-{number}.tgcm" for number in (stage - 1, stage))
+        if not stored.exists():
+            if stage > 1 and not start.exists():
+                raise tgcm_tf.InputError(f"Stage {stage} starts from {start}. Train that first, or copy it there.")
+            train_stage(args.data, stage, start if stage > 1 else None, stored, args.precision)
+        print(stored)
+
+
+if __name__ == "__main__":
+    sys.exit(run(main))
