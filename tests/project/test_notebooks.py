@@ -24,6 +24,7 @@ def test_it_is_stored_with_the_output_of_one_whole_run(path):
     assert {output.output_type for cell in cells for output in cell.outputs} <= {"stream", "execute_result"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 def test_it_runs(path, tmp_path, monkeypatch):
     notebook, small = nbformat.read(path, 4), str(tmp_path / "toy.keras")

@@ -43,6 +43,15 @@ def test_a_model_gives_its_answers(stored, name):
     assert (model.optimizer.iterations.numpy() > 0) == (name != "joint.tgcm")
 
 
+@pytest.mark.parametrize(("source", "name"), [("tgcm-run", "tgcm"), ("conditional-add.keras", "conditional-add")])
+def test_compact_format_1_puts_each_weight_in_its_place(source, name, tmp_path):
+    with tarfile.open(ARCHIVES[0]) as archive:  # release 0.1.0 made these files from its models
+        archive.extractall(tmp_path, filter="data")
+    compact, whole = tgcm_tf.load(ARCHIVES[0].with_name("compact-1") / f"{name}.tgcm"), tgcm_tf.load(tmp_path / source)
+    for rounded, weight in zip(compact.get_weights(), whole.get_weights(), strict=True):
+        assert rounded == pytest.approx(weight, abs=abs(weight).max() / 250)
+
+
 def test_a_run_goes_on(stored, monkeypatch):
     monkeypatch.chdir(stored / "tgcm-run")
     before = json.loads(Path("history.json").read_text(encoding="utf-8"))["epochs"]

@@ -55,6 +55,7 @@ def start_workers(stack, folder, arguments):
 WORKER_SETTINGS = {"joint": {"pair_width": 8}, "conditional-add": {"lstm_width": 12}, "tgcm": {"topics": 4}}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("network", NETWORKS)
 def test_two_workers_resume_after_a_kill_and_end_with_the_weights_of_one_process(network, tmp_path, write_jsonl):
     backbone = None if network == "tgcm" else toy.backbone_folder()

@@ -44,6 +44,7 @@ def start(train, folder, monkeypatch, at_step, action, **changes):
     runs.train(runs.resolve_settings([train], "tgcm-s", changes=CHANGES | changes), folder.path, verbose=0)
 
 
+@pytest.mark.slow
 def test_five_kills_at_random_moments_change_nothing(train, folder, tmp_path):
     changes = {**CHANGES, "epochs": 12, "patience": 12}
     command = [sys.executable, quick.__file__, "train", "tgcm-s", "--train", train, "--out", folder.path, "--resume"]

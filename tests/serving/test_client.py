@@ -182,7 +182,7 @@ def test_requests_stay_under_the_message_limit_and_the_batch_size():
     servicer = Failing()
     with client_of(servicer, batch_size=5) as client:
         scores = list(client.score_many([["A.", "é" * 499_000]] * 4 + [["A.", "B."]] * 6))
-        assert servicer.sizes == [3, 5, 2]
+        assert servicer.sizes == [3, 2, 5]
         assert (scores[0].log_prob, scores[0].weakest) == (-200, 0)
         with pytest.raises(ServingError, match="did not read the paragraphs"):
             client.order(["Only one."])

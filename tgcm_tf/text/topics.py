@@ -62,7 +62,8 @@ class TopicModel(keras.layers.Layer):
         topics: The number of topics.
         steps: The number of variational updates.
 
-    >>> TopicModel(vocabulary_size=50, words=20, topics=3)(tf.ones([1, 5, 7], tf.int32), tf.ones([1, 2, 5], tf.bool)).shape
+    >>> topics = TopicModel(vocabulary_size=50, words=20, topics=3)
+    >>> topics(tf.ones([1, 5, 7], tf.int32), tf.ones([1, 2, 5], tf.bool)).shape
     TensorShape([1, 2, 3])
     """
 
