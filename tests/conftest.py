@@ -21,12 +21,15 @@ settings.load_profile("seeded")
 
 # Left to `make test-slow`. Each is a layer or branch away from a network that `make test` runs.
 VARIANTS = ("tgcm-s", "conditional-cat", "conditional-only", "conditional-baseline")
+# The costliest of those tests run there for the papers' two networks as well.
+COSTLY = ("test_a_fresh_process_runs", "test_a_tiny_model_learns")
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if item.path.stem in ("test_contract", "test_saved_model") and item.name.partition("[")[2][:-1] in VARIANTS:
+        slow = (*VARIANTS, "tgcm", "conditional-add") if item.name.startswith(COSTLY) else VARIANTS
+        if item.path.stem in ("test_contract", "test_saved_model") and item.name.partition("[")[2][:-1] in slow:
             item.add_marker(pytest.mark.slow)
 
 

@@ -49,7 +49,7 @@ def test_compact_format_1_puts_each_weight_in_its_place(source, name, tmp_path):
         archive.extractall(tmp_path, filter="data")
     compact, whole = tgcm_tf.load(ARCHIVES[0].with_name("compact-1") / f"{name}.tgcm"), tgcm_tf.load(tmp_path / source)
     for rounded, weight in zip(compact.get_weights(), whole.get_weights(), strict=True):
-        assert rounded == pytest.approx(weight, abs=abs(weight).max() / 250)
+        assert rounded == pytest.approx(weight, abs=float(abs(weight).max()) / 250)
 
 
 def test_a_run_goes_on(stored, monkeypatch):

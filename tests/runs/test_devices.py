@@ -21,9 +21,10 @@ from tgcm_tf.core.paragraphs import as_text
 from tgcm_tf.runs.checkpoint import load_checkpoint, read_progress
 
 SUPPORT = Path(toy.__file__).parent
-NETWORKS = ["joint", *(pytest.param(name, marks=pytest.mark.slow) for name in ("conditional-add", "tgcm"))]
+NETWORKS = ["joint", "conditional-add", "tgcm"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("network", NETWORKS)
 def test_two_devices_give_the_weights_of_one(network, tmp_path):
     exporting = [tmp_path / "1"] if network == "joint" else []

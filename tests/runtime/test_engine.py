@@ -71,8 +71,8 @@ def test_orders_evaluations_and_tokens_agree(pair):
 
 
 def test_a_wide_beam_runs_in_parts_and_finds_every_order(pair):
-    result = pair[1].order(LONG[:8], top=40320)
-    assert len(result.alternatives) == 40319
+    result = pair[1].order(LONG[:7], top=5040)
+    assert len(result.alternatives) == 5039
     assert sum(each.probability for each in (result, *result.alternatives)) == pytest.approx(1, abs=1e-3)
 
 

@@ -81,6 +81,7 @@ def test_a_request_that_does_not_fit_its_signature_is_an_invalid_argument(client
             assert caught.value.code() == grpc.StatusCode.INVALID_ARGUMENT
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("serve", SERVERS)
 def test_eight_clients_get_right_answers_beside_bad_rows_while_a_version_is_exported(serve, exported, tmp_path):
     folder = shutil.copytree(exported.folder, tmp_path / "toy")

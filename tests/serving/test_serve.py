@@ -19,6 +19,7 @@ from tgcm_tf.export.layout import WARM_UP
 from tgcm_tf.serving import Client, LocalServer
 
 
+@pytest.mark.slow
 def test_the_command_serves_on_loopback_until_it_is_terminated(exported):
     command = [sys.executable, "-m", "tgcm_tf", "serve", f"{exported.folder}/", "--port", "0", "--built-in"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
