@@ -1,5 +1,6 @@
 """A run outlives kills, Ctrl-C, a full disk and divergence."""
 
+import errno
 import os
 import random
 import resource
@@ -14,7 +15,7 @@ import pytest
 import quick
 import tgcm_tf
 import toy
-from tgcm_tf import TgcmError, runs
+from tgcm_tf import InputError, TgcmError, runs
 from tgcm_tf.runs.checkpoint import load_checkpoint, read_progress
 from tgcm_tf.runs.recorder import Recorder
 
@@ -108,7 +109,10 @@ def test_a_full_disk_stops_with_a_message_and_the_run_goes_on_later(train, folde
         resource.setrlimit(resource.RLIMIT_FSIZE, (folder.checkpoint.stat().st_size // 2, before[1]))
 
     try:
-        with pytest.raises(TgcmError, match=r"Cannot write to .*run: File too large.*--resume"):
+        with pytest.raises(
+            TgcmError,
+            match=r"Cannot write to .*run: File too large. model.keras is whole. checkpoint.npz is whole.*--resume",
+        ):
             start(train, folder, monkeypatch, 15, fill_the_disk)
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, before)
@@ -116,3 +120,57 @@ def test_a_full_disk_stops_with_a_message_and_the_run_goes_on_later(train, folde
     assert not list(folder.path.glob(".partial-*"))
     monkeypatch.undo()
     assert runs.resume(folder.path, verbose=0).epoch == 3
+
+
+def test_a_full_disk_before_the_first_checkpoint_calls_nothing_whole(folder):
+    with pytest.raises(TgcmError, match=r"device\. Make room, and start again"), folder.naming_failed_writes():
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+
+def test_a_model_outlives_a_resume_with_no_checkpoint_and_an_overwrite_that_dies(train, folder, monkeypatch):
+    def die(*_):
+        raise KeyboardInterrupt
+
+    settings = runs.resolve_settings([train], "tgcm-s", changes=CHANGES)
+    folder.write_settings(settings)
+    folder.model.write_text("precious")
+    with pytest.raises(InputError, match=r"no checkpoint\.npz.*--from.*--overwrite"):
+        runs.resume(folder.path)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Recorder, "on_test_begin", die)
+        runs.train(settings, folder.path, overwrite=True, verbose=0)
+    assert folder.model.read_text() == "precious"
+    runs.resume(folder.path, epochs=1, verbose=0)
+    assert tgcm_tf.load(folder.path).optimizer.iterations.numpy() == 10
+
+
+def test_a_folder_in_use_is_refused_until_its_run_is_killed(train, folder):
+    settings = runs.resolve_settings([train], "tgcm-s", changes=CHANGES)
+    folder.write_settings(settings)
+    code = "import filelock, sys; lock = filelock.FileLock(sys.argv[1]); lock.acquire(); print(flush=True); input()"
+    with subprocess.Popen(
+        [sys.executable, "-c", code, folder.path / ".lock"], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ) as other:
+        other.stdout.readline()
+        for second in (lambda: runs.train(settings, folder.path, overwrite=True), lambda: runs.resume(folder.path)):
+            with pytest.raises(InputError, match="Another run is training"):
+                second()
+        other.kill()
+    folder.settings.unlink()
+    with folder.held():
+        folder.check_unused()
+
+
+def test_a_run_holds_its_folder_while_it_trains(train, folder, monkeypatch):
+    def resume_too(_):
+        runs.resume(folder.path)
+
+    with pytest.raises(InputError, match="Another run is training"):
+        start(train, folder, monkeypatch, 1, resume_too)
+
+
+@pytest.mark.parametrize("below", ["", "run"])
+def test_an_unwritable_folder_is_refused_before_the_data_is_read(tmp_path, below):
+    (tmp_path / "file").write_text("precious")
+    with pytest.raises(InputError, match="Cannot write a run to"):
+        runs.train(runs.resolve_settings([tmp_path / "absent.jsonl"]), tmp_path / "file" / below)

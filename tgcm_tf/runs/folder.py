@@ -4,11 +4,13 @@ import errno
 import json
 import os
 import shutil
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 
+import filelock
 import tensorflow as tf
 
 from tgcm_tf.core.checks import check_format_version
@@ -18,6 +20,8 @@ from tgcm_tf.presets import MODEL_FILE
 from tgcm_tf.runs.settings import RunSettings
 
 FORMAT_VERSION = 1
+
+_LOCK = ".lock"
 
 
 class RunFolder:
@@ -36,15 +40,34 @@ class RunFolder:
         self.checkpoint = self.path / "checkpoint.npz"
         self.tensorboard = self.path / "tensorboard"
 
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Makes the folder, and keeps other runs out of it. The system drops the lock when a process dies."""
+        lock = filelock.FileLock(self.path / _LOCK, blocking=False)
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=self.path).close()
+            lock.acquire()
+        except filelock.Timeout:
+            raise InputError(
+                f"Another run is training in {self.path}. Wait for it, or choose another folder."
+            ) from None
+        except OSError as error:
+            cause = "it is a file" if self.path.is_file() else error.strerror
+            raise InputError(f"Cannot write a run to {self.path}: {cause}. Choose another folder.") from error
+        try:
+            yield
+        finally:
+            lock.release()
+
     def check_unused(self) -> None:
         """Refuses a folder that holds anything."""
-        if self.path.is_dir() and any(not is_partial(entry) for entry in self.path.iterdir()):
+        if any(not is_partial(entry) and entry.name != _LOCK for entry in self.path.iterdir()):
             raise InputError(f"{self.path} is not empty. Pass --resume or --overwrite, or choose another folder.")
 
-    def clear(self) -> None:
-        """Deletes an earlier run's files, and no others."""
-        for file in (self.checkpoint, self.model, self.history, self.card, self.settings):
-            file.unlink(missing_ok=True)
+    def forget_progress(self) -> None:
+        """Deletes an earlier run's checkpoint and logs. Its model, history and card stay until they are replaced."""
+        self.checkpoint.unlink(missing_ok=True)
         if self.tensorboard.exists():
             shutil.rmtree(self.tensorboard)
 
@@ -57,8 +80,9 @@ class RunFolder:
             causes = [os.strerror(number) for number in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)]
             if not (cause := next((cause for cause in causes if cause in str(error)), None)):
                 raise
-            kept = "Its best model and last checkpoint are whole. Make room, and pass --resume."
-            raise TgcmError(f"Cannot write to {self.path}: {cause}. {kept}") from error
+            kept = "".join(f" {file.name} is whole." for file in (self.model, self.checkpoint) if file.exists())
+            then = "pass --resume" if self.checkpoint.exists() else "start again with --overwrite"
+            raise TgcmError(f"Cannot write to {self.path}: {cause}.{kept} Make room, and {then}.") from error
 
     def write_settings(self, settings: RunSettings) -> None:
         write_json(self.settings, {"format_version": FORMAT_VERSION, **asdict(settings)})

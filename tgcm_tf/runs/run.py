@@ -5,6 +5,7 @@ import logging
 import time
 import zlib
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -36,14 +37,41 @@ _log = logging.getLogger("tgcm_tf")
 def train(
     settings: RunSettings, out: StrPath, *, overwrite: bool = False, strategy: Strategy = None, verbose: int = 1
 ) -> Progress:
-    """Trains a new model into the folder `out`. An earlier run there stays until the new one can start."""
+    """Trains a new model into the folder `out`. An earlier model there stays until the new one is whole."""
     folder, strategy = RunFolder(out), strategy or choose_strategy()
     if settings.from_model and Path(settings.from_model).resolve() == folder.model.resolve():
         raise InputError(f"{folder.path} holds the model to start from. Train into another folder.")
-    if is_chief(strategy):
-        if not overwrite:
+    with _held(folder, strategy):
+        if is_chief(strategy) and not overwrite:
             folder.check_unused()
-        folder.path.mkdir(parents=True, exist_ok=True)
+        return _start(settings, folder, strategy, verbose)
+
+
+@naming_lost_workers()
+def resume(out: StrPath, *, epochs: int | None = None, strategy: Strategy = None, verbose: int = 1) -> Progress:
+    """Goes on from the last checkpoint in `out`. A new number of `epochs` stretches the schedule to fit."""
+    folder, strategy = RunFolder(out), strategy or choose_strategy()
+    folder.read_settings()  # what is not a run is refused before a lock is made in it
+    with _held(folder, strategy):
+        settings = folder.read_settings()
+        if epochs is not None:
+            settings = replace(settings, epochs=epochs)
+        if folder.checkpoint.exists():
+            return _go_on(settings, folder, strategy, verbose)
+        if folder.model.exists():
+            raise InputError(
+                f"{folder.path} has a model but no {folder.checkpoint.name}, so it cannot be resumed. "
+                "Train further into another folder with --from, or replace it with --overwrite."
+            )
+        return _start(settings, folder, strategy, verbose)
+
+
+def _held(folder: RunFolder, strategy: tf.distribute.Strategy) -> AbstractContextManager[None]:
+    """Of several workers, only the chief writes, so only it locks."""
+    return folder.held() if is_chief(strategy) else nullcontext()
+
+
+def _start(settings: RunSettings, folder: RunFolder, strategy: tf.distribute.Strategy, verbose: int) -> Progress:
     started = time.monotonic()
     data = read_data(settings)
     warn_of_repeats(data)
@@ -54,20 +82,12 @@ def train(
         model.optimizer.build(model.trainable_variables)
     warn_of_shortening(data, model.preprocessor)
     if is_chief(strategy):
-        folder.clear()
+        folder.forget_progress()
     progress.seconds = time.monotonic() - started
     return _fit(model, folder, settings, progress, data, verbose)
 
 
-@naming_lost_workers()
-def resume(out: StrPath, *, epochs: int | None = None, strategy: Strategy = None, verbose: int = 1) -> Progress:
-    """Goes on from the last checkpoint in `out`. A new number of `epochs` stretches the schedule to fit."""
-    folder, strategy = RunFolder(out), strategy or choose_strategy()
-    settings = folder.read_settings()
-    if epochs is not None:
-        settings = replace(settings, epochs=epochs)
-    if not folder.checkpoint.exists():
-        return train(settings, out, overwrite=True, strategy=strategy, verbose=verbose)
+def _go_on(settings: RunSettings, folder: RunFolder, strategy: tf.distribute.Strategy, verbose: int) -> Progress:
     data, progress = read_data(settings), read_progress(folder.checkpoint)
     if progress.data != data.fingerprint():
         raise InputError(f"The data has changed since {folder.path} began. Restore it, or start a new run.")
