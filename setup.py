@@ -22,6 +22,7 @@ TENSORFLOW = [
     # KerasHub needs these two to read a Hugging Face model, and does not install them.
     "huggingface-hub>=0.30",
     "safetensors>=0.5",
+    "filelock>=3.15",
     "gensim>=4.4,<5",
     "onnx>=1.18,<2",
     "scipy>=1.13",
@@ -29,6 +30,7 @@ TENSORFLOW = [
 # Where all of those have wheels. tensorflow-text has none for Windows or Intel Macs, and gensim none for Python 3.14.
 APPLE_SILICON = 'sys_platform == "darwin" and platform_machine == "arm64"'
 HAS_WHEELS = f'python_version < "3.14" and (sys_platform == "linux" or ({APPLE_SILICON}))'
+FULL = [*SLIM, *(f"{requirement}; {HAS_WHEELS}" for requirement in TENSORFLOW)]
 PLOTS = ["matplotlib>=3.8"]
 CHECKS = ["hypothesis", "ipykernel", "mypy", "nbclient", "pytest", "pytest-xdist", "ruff", "trustme", "uv"]
 
@@ -47,7 +49,7 @@ if __name__ == "__main__":
     setup(
         name="tgcm-tf",
         description="Put shuffled sentences into a coherent order, with Keras 3 on TensorFlow",
-        install_requires=[*SLIM, *(f"{requirement}; {HAS_WHEELS}" for requirement in TENSORFLOW)],
+        install_requires=FULL,
         extras_require={
             "benchmark": ["torch>=2.4", "transformers>=4.41"],
             "plots": PLOTS,

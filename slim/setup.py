@@ -5,13 +5,13 @@ from pathlib import Path
 
 from setuptools import setup
 
-FULL = runpy.run_path(str(Path(__file__).absolute().parents[1] / "setup.py"))
+SHARED = runpy.run_path(str(Path(__file__).absolute().parents[1] / "setup.py"))
 
 setup(
     name="tgcm-tf-slim",
     description="Put shuffled sentences into a coherent order, without TensorFlow",
     package_dir={"tgcm_tf": "../tgcm_tf"},
-    install_requires=FULL["SLIM"],
-    extras_require={"plots": FULL["PLOTS"]},
-    **FULL["COMMON"],
+    install_requires=SHARED["SLIM"],
+    extras_require={"plots": SHARED["PLOTS"]},
+    **SHARED["COMMON"],
 )

@@ -1,6 +1,6 @@
 """From a preset's name or a path to a model that answers, on the engine that suits it."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 from tgcm_tf.core.archives import runs_on_onnx
 from tgcm_tf.core.checks import check_known
@@ -9,7 +9,19 @@ from tgcm_tf.core.formats import ONNX_SUFFIX
 from tgcm_tf.core.install import has_tensorflow
 from tgcm_tf.presets import BUNDLED, keras_file, model_file
 
+if TYPE_CHECKING:
+    from tgcm_tf.models import OrderingModel
+    from tgcm_tf.runtime import OnnxOrderer
+
 ENGINES = ("auto", "onnx", "keras")
+
+
+@overload
+def load(path: StrPath | None = None, *, engine: Literal["keras"] | None = None) -> "OrderingModel": ...
+@overload
+def load(path: StrPath | None = None, *, engine: Literal["onnx"]) -> "OnnxOrderer": ...
+@overload
+def load(path: StrPath | None = None, *, engine: str) -> "OrderingModel | OnnxOrderer": ...
 
 
 def load(path: StrPath | None = None, *, engine: str | None = None) -> Any:

@@ -5,12 +5,14 @@ The full install is of a wheel that is built from the sdist, and the slim one of
 
 import argparse
 import os
+import runpy
 import shutil
 import subprocess
 import sys
 import tempfile
 import venv
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
@@ -75,12 +77,12 @@ def check_full(tree: Path, environment: Path) -> Iterator[str]:
 
 def check_slim(tree: Path, environment: Path) -> Iterator[str]:
     venv.create(environment, with_pip=True)
-    call(environment / "bin" / "pip", "install", "--quiet", "./slim", cwd=tree)
+    call(environment / "bin" / "pip", "install", "--quiet", "--no-compile", "./slim", cwd=tree)
+    yield from answering_flaws(environment)  # which compiles what it imports
     size = sum(file.lstat().st_blocks * 512 for file in environment.rglob("*"))
     print(f"The slim environment takes {size / 1e6:.0f} MB, pip included.")
     if size >= SLIM_BYTES:
         yield "the environment is too large"
-    yield from answering_flaws(environment)
     process = tgcm(environment, "train", "--train", SAMPLE, "--out", "run")
     if process.returncode != 2 or not process.stderr.endswith("pip install .\n") or process.stderr.count("\n") > 1:
         yield f"tgcm train says {process.stderr!r}"
@@ -94,14 +96,14 @@ def check_git_url(tree: Path, environment: Path) -> Iterator[str]:
 
 def check_platforms(tree: Path, _: Path) -> Iterator[str]:
     """Resolves both installs to wheels alone, without installing them."""
-    env = {**os.environ, "MACOSX_DEPLOYMENT_TARGET": "14.0"}
+    env, setup = {**os.environ, "MACOSX_DEPLOYMENT_TARGET": "14.0"}, runpy.run_path(str(tree / "setup.py"))
     for platform, (pythons, with_tensorflow) in PLATFORMS.items():
-        for python in pythons.split():
-            for project in (tree, tree / "slim"):
-                target = "--python-platform", platform, "--python-version", python
-                pins = call(*uv("pip", "compile", "--only-binary", ":all:", *target, project / "setup.py"), env=env)
-                if ("\ntensorflow==" in pins) != (project == tree and python == with_tensorflow):
-                    yield f"{project.name} on {platform} and Python {python} is wrong about TensorFlow"
+        for python, install in product(pythons.split(), ("SLIM", "FULL")):
+            target = "--python-platform", platform, "--python-version", python
+            command = uv("pip", "compile", "--only-binary", ":all:", *target, "-")
+            pins = call(*command, env=env, input="\n".join(setup[install]))
+            if ("\ntensorflow==" in pins) != (install == "FULL" and python == with_tensorflow):
+                yield f"{install} on {platform} and Python {python} is wrong about TensorFlow"
 
 
 def main() -> int:
