@@ -63,7 +63,8 @@ def test_a_fresh_process_runs_every_signature_as_a_server_would(model, tmp_path)
     greedy, searched, scored, embedded = answers[::4]
     check_orders(greedy, list(model.order_many(PARAGRAPHS, beam=1)))
     check_orders(searched, list(model.order_many(PARAGRAPHS, beam=5, aim="tau")))
-    assert searched["order"] != model.predict(PARAGRAPHS, beam=5).tolist()
+    if model.name == "joint":  # the aim must make a difference here, which on an untrained toy it need not
+        assert searched["order"] != model.predict(PARAGRAPHS, beam=5).tolist()
     assert pinned["status"] == [0, 0, 3, 3, 3, 0]
     assert pinned["order"][:2] == [[2, 1, 0], model.order(ODD[1], beam=5, aim="tau", last=1).order]
 

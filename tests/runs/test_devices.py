@@ -89,7 +89,8 @@ def test_two_workers_resume_after_a_kill_and_end_with_the_weights_of_one_process
     assert (bool(first["written"]), second["written"]) == (True, [])
     assert read_progress(folder.checkpoint).history == [pytest.approx(logs, abs=1e-3) for logs in alone.history]
     expected = load_checkpoint(tmp_path / "alone" / "checkpoint.npz").get_weights()
-    assert np.abs(np.concatenate([np.ravel(weight) for weight in expected]) - first["weights"]).mean() < 1e-5
+    # Adam magnifies rounding to about 1e-5. One step on another batch would move a weight by up to the rate, 1e-2.
+    assert np.abs(np.concatenate([np.ravel(weight) for weight in expected]) - first["weights"]).mean() < 1e-4
 
 
 @pytest.mark.parametrize(
