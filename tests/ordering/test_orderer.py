@@ -1,8 +1,9 @@
 """What the answering methods do whatever the engine."""
 
+import numpy as np
 import pytest
 
-from tgcm_tf import InputError
+from tgcm_tf import InputError, ModelError
 from tgcm_tf.cli import main
 from tgcm_tf.core import paragraphs
 
@@ -39,3 +40,9 @@ def test_an_absurd_beam_gets_one_message(command, beam, save, capsys, tmp_path, 
     assert main([*command.split(), str(save("\n".join(TWENTY))), "--beam", str(beam)]) == 2
     out, err = capsys.readouterr()
     assert (out, err.count("\n"), "beam" in err) == ("", 1, True)
+
+
+def test_scores_that_are_not_finite_are_refused_in_any_order(light, monkeypatch):
+    monkeypatch.setattr(light._engine, "score_orders", lambda *_: {"log_steps": np.array([[0, 0], [np.nan, 0]])})
+    with pytest.raises(ModelError, match="not finite"):
+        light.insert(STORY[0], into=STORY[1:2])

@@ -54,7 +54,7 @@ def progress_on_stderr() -> Iterator[None]:
 
 @contextmanager
 def scipy_hidden() -> Iterator[None]:
-    """Where SciPy is installed, NLTK imports it for statistics that no command uses, which triples a cold start."""
+    """Where SciPy is installed, NLTK imports it for statistics that no command uses, which slows a cold start."""
     hidden = sys.modules.setdefault("scipy", None) is None  # type: ignore[arg-type]
     try:
         yield

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from tgcm_tf.core.errors import ModelError, TgcmError
+from tgcm_tf.core.errors import ModelError
 from tgcm_tf.core.formats import ONNX_SUFFIX
 
 GRAPH = "graph.onnx"  # the member that lets the ONNX engine run a compact file
@@ -29,9 +29,9 @@ def naming_damage(file: Path) -> Iterator[None]:
     """Turns what goes wrong while a model's file is read into a `ModelError` that names it."""
     try:
         yield
+    except ModelError:
+        raise
     except _DAMAGE as error:
-        if isinstance(error, ModelError) or (isinstance(error, TgcmError) and not isinstance(error, ValueError)):
-            raise
         cause = str(error).partition("\n")[0][:200]
         raise ModelError(f"{file}: not a whole model of this package ({cause}).") from error
 

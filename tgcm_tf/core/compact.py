@@ -45,7 +45,7 @@ def write_compact(
         for member, content in {"config.json": json.dumps(config), _ABOUT: json.dumps(about), GRAPH: graph}.items():
             if content:
                 archive.writestr(zipfile.ZipInfo(member), content, zipfile.ZIP_DEFLATED)
-        # Rounded weights would deflate by a twelfth, and take longer to inflate than the rest of a cold start.
+        # Rounded weights hardly deflate, and inflating them would slow every cold start.
         for name, weight in weights.items():
             for member, array in zip((values_member(name), scale_member(name)), weight, strict=True):
                 if array is not None:

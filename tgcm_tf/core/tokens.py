@@ -1,4 +1,4 @@
-"""How much of a sentence a model reads, and what is hidden from it. The graph and the ONNX engine share these rules."""
+"""How much of a sentence a model reads, and which quotes it reads as plain. Both engines share these rules."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -12,7 +12,7 @@ PLAIN_QUOTES = {"‘’": "'", "“”": '"'}
 
 @dataclass(frozen=True)
 class TokenLimit:
-    """A sentence is read up to `max_tokens`, and up to its even share of `paragraph_tokens` if that is 32 or more.
+    """A sentence is read up to `max_tokens`, and to its even share of `paragraph_tokens`, though never to under 32.
 
     >>> import numpy as np
     >>> TokenLimit(128, 3200).of(np.array([5, 50, 200]), np).tolist()

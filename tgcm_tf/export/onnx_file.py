@@ -18,7 +18,7 @@ def export_onnx(model: Any, write_graph: GraphWriter | None, path: Path) -> Path
     if write_graph is None:
         raise ModelError(
             f"{model.name} cannot be exported to ONNX: only the package's own JointPointer can. "
-            "Leave the format out to write a SavedModel."
+            "For a SavedModel, name a folder and leave the format out."
         )
     with written_aside(path) as aside:
         aside.write_bytes(write_graph(model, stored_weights(model), True).SerializeToString())

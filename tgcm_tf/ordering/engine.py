@@ -14,8 +14,8 @@ class Question(NamedTuple):
     """A checked paragraph to order, and the indices of the sentences pinned at its ends, or -1 for free."""
 
     sentences: list[str]
-    first: int = -1
-    last: int = -1
+    first: int
+    last: int
 
 
 class Engine(Protocol):

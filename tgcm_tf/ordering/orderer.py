@@ -183,15 +183,12 @@ class Orderer:
         Returns:
             `loss`, `tau`, `pmr`, `accuracy`, `accuracy_micro`, `head`, `tail` and `adjacent`, as a list or by name.
         """
-        scores = self._scores(self.assess(x, beam=beam, aim=aim, seed=seed, batch_size=batch_size))
+        scores = self.assess(x, beam=beam, aim=aim, seed=seed, batch_size=batch_size).scores()
         return scores if return_dict else list(scores.values())
 
     def _paragraphs(self, data: Any) -> Iterator[list[str]]:
         """Checks the paragraphs of whatever this kind of model takes as many."""
         return check_paragraphs(data)
-
-    def _scores(self, evaluation: Evaluation) -> dict[str, float]:
-        return evaluation.scores()
 
     def _orderings(self, questions: Iterable[Question], search: Search, batch_size: int | None) -> Iterator[Ordering]:
         _check_batch_size(batch_size)
@@ -214,9 +211,10 @@ class Orderer:
         return [Score.from_log_steps([sentences[i] for i in o], steps) for o, steps in zip(orders, logs, strict=True)]
 
     def _vetted(self, row: Row, scores: str) -> Row:
-        """Refuses a row whose best `scores` are not finite, and warns the first time that a sentence is shortened."""
+        """Refuses a row whose `scores` are not finite, and warns the first time that a sentence is shortened."""
         # Search goes by comparisons, so on NaN it gives something that is not an order.
-        if not np.isfinite(np.atleast_1d(row[scores])[0]).all():
+        # Only the best of `log_probs` must be finite, since the rest may just fill the beam.
+        if not np.isfinite(row[scores][0] if scores == "log_probs" else row[scores]).all():
             raise ModelError(
                 "The model's scores are not finite, so its training has diverged. Try a lower learning_rate."
             )
