@@ -17,6 +17,7 @@ def load_backbone(
     *,
     max_tokens: int = 128,
     paragraph_tokens: int | None = None,
+    read_ends: bool = False,
     dropout: float = 0.1,
     tune_pieces: bool = True,
 ) -> tuple[WordPiecePreprocessor, Bert]:
@@ -26,6 +27,7 @@ def load_backbone(
         source: A KerasHub preset's name, an `hf://` name, or a folder in KerasHub's or Hugging Face's layout.
         max_tokens: How many word pieces of a sentence are read.
         paragraph_tokens: If given, the pieces that a paragraph's sentences share.
+        read_ends: Whether a longer sentence keeps its end as well as its start.
         dropout: The rate inside the BERT.
         tune_pieces: Whether training moves its table of word pieces.
 
@@ -33,7 +35,8 @@ def load_backbone(
         ModelError: It cannot be fetched or read, or it is not a BERT with word pieces.
     """
     backbone, tokenizer = _open(source)
-    preprocessor = WordPiecePreprocessor(tokenizer.get_vocabulary(), tokenizer.lowercase, max_tokens, paragraph_tokens)
+    limits = max_tokens, paragraph_tokens, read_ends
+    preprocessor = WordPiecePreprocessor(tokenizer.get_vocabulary(), tokenizer.lowercase, *limits)
     most = backbone.max_sequence_length - sum(preprocessor.marks)
     if max_tokens > most:
         raise InputError(f"max_tokens is {max_tokens}, and {source} has positions for {most}. Lower it.")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from tgcm_tf.core.checks import check_whole_number
+from tgcm_tf.core.checks import check_flag, check_whole_number
 
 PADDING_ID = 0
 LEAST_TOKENS = 32
@@ -14,6 +14,8 @@ PLAIN_QUOTES = {"‘’": "'", "“”": '"'}
 class TokenLimit:
     """A sentence is read up to `max_tokens`, and to its even share of `paragraph_tokens`, though never to under 32.
 
+    What is read of a longer one is its start or, with `read_ends`, as much of its start as of its end.
+
     >>> import numpy as np
     >>> TokenLimit(128, 3200).of(np.array([5, 50, 200]), np).tolist()
     [128, 64, 32]
@@ -21,9 +23,11 @@ class TokenLimit:
 
     max_tokens: int
     paragraph_tokens: int | None = None
+    read_ends: bool = False
 
     def __post_init__(self) -> None:
         check_whole_number("max_tokens", self.max_tokens, least=LEAST_TOKENS)
+        check_flag("read_ends", self.read_ends)
         if self.paragraph_tokens is not None:
             check_whole_number("paragraph_tokens", self.paragraph_tokens)
 
@@ -33,7 +37,13 @@ class TokenLimit:
             return 0 * counts + self.max_tokens
         return ops.minimum(ops.maximum(self.paragraph_tokens // counts, LEAST_TOKENS), self.max_tokens)
 
+    def at_end(self, limit: Any) -> Any:
+        """How many of a shortened sentence's `limit` tokens are its last ones."""
+        return limit // 2 * int(self.read_ends)
+
     def describe(self) -> str:
         """The limit in words, for warnings and model cards."""
         share = f", or its share of {self.paragraph_tokens:,} in a long paragraph" if self.paragraph_tokens else ""
+        if self.read_ends:
+            return f"{self.max_tokens} tokens of a sentence, from its start and its end{share}"
         return f"the first {self.max_tokens} tokens of a sentence{share}"

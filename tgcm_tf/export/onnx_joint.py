@@ -14,6 +14,7 @@ from tgcm_tf.core.tokens import PADDING_ID
 from tgcm_tf.export.onnx_bert import Tokens, encode_tokens
 from tgcm_tf.export.onnx_builder import BOOL, FLOAT, FUSED, INT64, GraphBuilder
 from tgcm_tf.layers import JointEncoder, SetEncoder
+from tgcm_tf.layers.belonging import LEAST_FEATURE
 from tgcm_tf.layers.masking import RULED_OUT
 from tgcm_tf.runtime.about import About
 
@@ -29,11 +30,14 @@ def joint_graph(model: Any, weights: Mapping[str, StoredWeight], embed: bool) ->
     token_ids = graph.input("token_ids", INT64, "n", "tokens")
     pooled, overlap, attention = _joint_encoder(graph, model.encoder, token_ids)
     sentences = _set_encoder(graph, model.set_encoder, pooled)
-    tables = _pointer_tables(graph, sentences, *_pair_relations(graph, sentences, overlap))
+    pairs, before = _pair_relations(graph, sentences, overlap)
+    tables = _pointer_tables(graph, sentences, pairs, before)
     outputs = {name: (tables[name], shape) for name, shape in _table_shapes(width).items()}
     outputs["encoder_attention"] = attention, ["n", model.encoder.heads, "tokens"]
+    if model.belonging:
+        outputs["belonging"] = _belonging(graph, sentences, pairs), ["n"]
     encoder = graph.finish("encoder", outputs)
-    names = "vocabulary", "lowercase", "max_tokens", "paragraph_tokens"
+    names = "vocabulary", "lowercase", "max_tokens", "paragraph_tokens", "read_ends"
     tokenizer = {name: getattr(model.preprocessor, name) for name in names}
     step = _pointer_step(GraphBuilder(weights, embed=True), width).SerializeToString()
     onnx.helper.set_model_props(
@@ -130,6 +134,18 @@ def _pair_relations(graph: GraphBuilder, sentences: str, overlap: str) -> tuple[
     pairs = graph.gelu(graph.dense(features, "relations/to_pair"))
     lead = op("Squeeze", graph.dense(pairs, "relations/to_before"), [2])
     return pairs, op("Sub", lead, op("Transpose", lead))
+
+
+def _belonging(graph: GraphBuilder, sentences: str, pairs: str) -> str:
+    """`Belonging`, as `float[n]`."""
+    op = graph.op
+    n = op("Shape", sentences, end=1)
+    counted = op("Unsqueeze", op("Sub", 1.0, _one_hot(graph, op("Range", 0, op("Squeeze", n), 1), n)), [2])
+    links = op("Concat", pairs, op("Transpose", pairs, perm=[1, 0, 2]), axis=-1)
+    strongest = op("ReduceMax", op("Where", op("Greater", counted, 0.0), links, LEAST_FEATURE), [1], keepdims=0)
+    mean = op("Div", graph.sum(op("Mul", counted, links), 1), op("Max", graph.sum(counted, 1), 1.0))
+    hidden = graph.gelu(graph.dense(op("Concat", sentences, strongest, mean, axis=-1), "belonging/to_hidden"))
+    return op("Squeeze", graph.dense(hidden, "belonging/to_odds"), [1])
 
 
 def _pointer_tables(graph: GraphBuilder, sentences: str, pairs: str, before: str) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 import tgcm_tf.core.needs_tensorflow  # noqa: F401
 from tgcm_tf.layers.attention import Attention
+from tgcm_tf.layers.belonging import Belonging
 from tgcm_tf.layers.bert import Bert
 from tgcm_tf.layers.bilstm import AttentionBiLSTM
 from tgcm_tf.layers.embedding import WordEmbedding
@@ -24,6 +25,7 @@ __all__ = [
     "Attention",
     "AttentionBiLSTM",
     "AttentionPooling",
+    "Belonging",
     "Bert",
     "Concatenation",
     "ConditionalModule",

@@ -47,6 +47,11 @@ class OrderingModel(Network):
         super().__init__(preprocessor, inputs, outputs, **kwargs)
         self.compile()
 
+    @property
+    def stray_share(self) -> float:
+        """The share of training paragraphs that get sentences from others. Above 0, the network judges belonging."""
+        return 0.0
+
     def default_optimizer(self) -> keras.optimizers.Optimizer:
         """A new optimizer on the network's own schedule."""
         raise NotImplementedError
@@ -135,7 +140,8 @@ class OrderingModel(Network):
 
         def run(first: int, last: int, skipped: int) -> keras.callbacks.History:
             with self.distribute_strategy.scope():
-                batches = training_batches(train, self.preprocessor, batch_size, seed, skip=first * steps + skipped)
+                done = first * steps + skipped
+                batches = training_batches(train, self.preprocessor, batch_size, seed, done, self.stray_share)
             options = {"callbacks": callbacks, "verbose": verbose, "shuffle": False}
             return super(OrderingModel, self).fit(
                 batches, initial_epoch=first, epochs=last, steps_per_epoch=steps - skipped, **options

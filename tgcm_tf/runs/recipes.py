@@ -87,4 +87,4 @@ def describe_stored(config: dict[str, Any]) -> tuple[str, dict[str, Any]]:
     if not names:
         raise ModelError(f"tgcm train has no architecture for a {config['class_name']}. Train it with model.fit.")
     name = max(names, key=lambda name: len(ARCHITECTURES[name].fixed))
-    return name, {setting.name: values[setting.name] for setting in fields(ARCHITECTURES[name].settings)}
+    return name, {each.name: values.get(each.name, each.default) for each in fields(ARCHITECTURES[name].settings)}

@@ -34,9 +34,10 @@ class WordPieceTokenizer:
         lowercase: bool = True,
         max_tokens: int = 128,
         paragraph_tokens: int | None = None,
+        read_ends: bool = False,
     ) -> None:
         self.vocabulary, self.lowercase = list(vocabulary), lowercase
-        self._limit = TokenLimit(max_tokens, paragraph_tokens)
+        self._limit = TokenLimit(max_tokens, paragraph_tokens, read_ends)
         ids = {piece: index for index, piece in enumerate(vocabulary)}
         self._start, self._end = ids["[CLS]"], ids["[SEP]"]
         tokenizer: Any = Tokenizer(models.WordPiece(ids, unk_token="[UNK]", max_input_chars_per_word=_LONGEST_WORD))
@@ -58,10 +59,10 @@ class WordPieceTokenizer:
     def read(self, sentences: Sequence[str]) -> tuple[np.ndarray, bool]:
         """A paragraph's ids as the network takes them, `int64[n, tokens]`, and whether a sentence was shortened."""
         rows, limit = list(map(self.token_ids, sentences)), self._limit.of(len(sentences), np)
-        longest = max(map(len, rows))
+        longest, last = max(map(len, rows)), self._limit.at_end(limit) + 1  # with the closing mark
         padded = np.full((len(rows), min(longest, limit + 2)), PADDING_ID, np.int64)
         for row, ids in zip(padded, rows, strict=True):
-            kept = [*ids[:-1][: limit + 1], self._end]
+            kept = ids[:-last][: limit + 2 - last] + ids[-last:]
             row[: len(kept)] = kept
         return padded, bool(longest > limit + 2)
 

@@ -24,14 +24,17 @@ class Preprocessor(keras.layers.Layer):
     Args:
         max_tokens: How many tokens of a sentence the model reads; 32 or more.
         paragraph_tokens: If given, a sentence is also held to its even share of this, though never to under 32.
+        read_ends: Whether a longer sentence keeps its end as well as its start.
     """
 
     marks = (0, 0)  # how many ids `token_ids` puts before and after a sentence's own
 
-    def __init__(self, max_tokens: int = 128, paragraph_tokens: int | None = None, **kwargs: Any) -> None:
+    def __init__(
+        self, max_tokens: int = 128, paragraph_tokens: int | None = None, read_ends: bool = False, **kwargs: Any
+    ) -> None:
         super().__init__(**kwargs)
-        self._limit = TokenLimit(max_tokens, paragraph_tokens)
-        self.max_tokens, self.paragraph_tokens = max_tokens, paragraph_tokens
+        self._limit = TokenLimit(max_tokens, paragraph_tokens, read_ends)
+        self.max_tokens, self.paragraph_tokens, self.read_ends = max_tokens, paragraph_tokens, read_ends
         self.built = True
 
     def token_ids(self, sentences: tf.Tensor) -> tf.RaggedTensor:
@@ -65,9 +68,10 @@ class Preprocessor(keras.layers.Layer):
     def features(self, sentences: tf.RaggedTensor) -> Features:
         """What a call returns, for paragraphs that are split into sentences already."""
         ids = self.token_ids(sentences.values)
-        opening, closing = self.marks
+        limits, (opening, closing) = self.limits(sentences), self.marks
+        closing += self._limit.at_end(limits)
         # A shortened sentence loses the ids from `start` to `end`, and so keeps its closing mark.
-        start, end = opening + self.limits(sentences), ids.row_lengths() - closing
+        start, end = opening + limits - self._limit.at_end(limits), ids.row_lengths() - closing
         row, position = ids.value_rowids(), tf.ragged.range(ids.row_lengths()).values
         kept = (position < tf.gather(start, row)) | (position >= tf.gather(end, row))
         ids = tf.RaggedTensor.from_row_lengths(ids.values[kept], tf.minimum(start, end) + closing, validate=False)
@@ -87,4 +91,5 @@ class Preprocessor(keras.layers.Layer):
         return {**features, "order": tf.convert_to_tensor(order, tf.int32)}
 
     def get_config(self) -> dict[str, Any]:
-        return {**super().get_config(), "max_tokens": self.max_tokens, "paragraph_tokens": self.paragraph_tokens}
+        config = {**super().get_config(), "max_tokens": self.max_tokens, "paragraph_tokens": self.paragraph_tokens}
+        return config | ({"read_ends": True} if self.read_ends else {})  # which not every subclass takes

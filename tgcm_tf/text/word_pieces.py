@@ -24,6 +24,7 @@ class WordPiecePreprocessor(Preprocessor):
         lowercase: Whether to lower the case and strip accents, as uncased BERTs expect.
         max_tokens: How many pieces of a sentence the model reads, besides the two marks.
         paragraph_tokens: If given, a sentence is also held to its even share of this, though never to under 32.
+        read_ends: Whether a longer sentence keeps its end as well as its start.
 
     >>> preprocessor = WordPiecePreprocessor(["[PAD]", "[UNK]", "[CLS]", "[SEP]", "cafe", "##s"])
     >>> preprocessor(["Cafés shut"])["token_ids"].numpy().tolist()
@@ -38,9 +39,10 @@ class WordPiecePreprocessor(Preprocessor):
         lowercase: bool = True,
         max_tokens: int = 128,
         paragraph_tokens: int | None = None,
+        read_ends: bool = False,
         **kwargs: Any,
     ) -> None:
-        super().__init__(max_tokens, paragraph_tokens, **kwargs)
+        super().__init__(max_tokens, paragraph_tokens, read_ends, **kwargs)
         pieces = list(vocabulary)
         if not {"[CLS]", "[SEP]", "[UNK]"} <= set(pieces) or pieces[PADDING_ID] != "[PAD]":
             raise InputError("The vocabulary must begin with [PAD] and hold [CLS], [SEP] and [UNK], as BERT's does.")

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from tgcm_tf.core.paragraphs import MAX_SENTENCES
+from tgcm_tf.core.paragraphs import MAX_SENTENCES, as_text
 from tgcm_tf.text.preprocessor import Features, Preprocessor
 from tgcm_tf.training.spool import Spool
+from tgcm_tf.training.strays import plant
 
 # Paragraphs are sorted by length within pools of this many batches: little padding, yet new company each epoch.
 _POOL = 16
@@ -18,25 +19,42 @@ _STAND_IN = b"."
 
 
 def training_batches(
-    paragraphs: Sequence[list[str]], preprocessor: Preprocessor, batch_size: int, seed: int, skip: int = 0
+    paragraphs: Sequence[list[str]],
+    preprocessor: Preprocessor,
+    batch_size: int,
+    seed: int,
+    skip: int = 0,
+    strays: float = 0.0,
 ) -> Any:
     """An endless dataset of `(network inputs, true order)`, less its first `skip` batches.
 
     Each pass has every paragraph once, with its sentences shuffled afresh. In a strategy's scope the dataset is
     distributed: each batch is dealt out to the replicas, and a worker reads only its own replicas' paragraphs.
+
+    Args:
+        strays: The share of paragraphs that get sentences from other ones. The order leaves those out.
     """
     spool = paragraphs if isinstance(paragraphs, Spool) else Spool(paragraphs)
 
-    def fetch(indices: np.ndarray) -> np.ndarray:
-        return np.array([spool.text(index) for index in indices] or [_STAND_IN], object)
+    def example(step: int, index: int) -> tuple[bytes, int]:
+        """A paragraph with any strays last, and how many of its sentences are its own."""
+        if strays and (rng := np.random.default_rng([seed, step, index])).random() < strays:
+            own, planted = plant(spool, index, rng)
+            return as_text(own + planted).encode(), len(own)
+        return spool.text(index), int(spool.lengths[index])
+
+    def fetch(step: int, indices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        texts, own = zip(*[example(step, index) for index in indices] or [(_STAND_IN, 1)], strict=True)
+        return np.array(texts, object), np.array(own, np.int32)
 
     def prepare(step: tf.Tensor, indices: tf.Tensor) -> tuple[Features, tf.Tensor]:
-        texts = tf.ensure_shape(tf.numpy_function(fetch, [indices], tf.string, stateful=False), [None])
+        fetched = tf.numpy_function(fetch, [step, indices], [tf.string, tf.int32], stateful=False)
+        texts, own = (tf.ensure_shape(each, [None]) for each in fetched)
         sentences = tf.strings.split(texts, "\n").to_tensor("")
         real = tf.not_equal(sentences, "")
         source = tf.argsort(tf.where(real, _noise(tf.shape(real), seed, 2, step), 1.0))  # padding stays last
         text = tf.strings.reduce_join(tf.gather(sentences, source, batch_dims=1), axis=1, separator="\n")
-        order = tf.where(real, tf.argsort(source), -1)
+        order = tf.where(tf.sequence_mask(own, tf.shape(real)[1]), tf.argsort(source), -1)
         return preprocessor.network_inputs(text, order), order
 
     def of_worker(context: tf.distribute.InputContext) -> tf.data.Dataset:

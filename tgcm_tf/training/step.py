@@ -12,7 +12,8 @@ def train_step(model: keras.Model, weights: list[keras.Variable], data: Any) -> 
     """Moves `weights`, with no backward pass through what only the model's others need. Returns the logs."""
     inputs, order = data
     replica = tf.distribute.get_replica_context()
-    count = tf.math.count_nonzero(tf.math.count_nonzero(order >= 0, axis=1) > 1, dtype=tf.float32)  # no stand-ins
+    sentences = tf.math.count_nonzero(inputs["token_ids"][:, :, 0], axis=1)
+    count = tf.math.count_nonzero(sentences > 1, dtype=tf.float32)  # no stand-ins
     total = replica.all_reduce("SUM", count)
     with tf.GradientTape(watch_accessed_variables=False) as tape:
         tape.watch([weight.value for weight in weights])

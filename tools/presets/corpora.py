@@ -1,6 +1,9 @@
 """The corpora that the bundled model is trained and scored on."""
 
+import gzip
+import json
 from pathlib import Path
+from typing import NamedTuple
 
 import tgcm_tf
 
@@ -12,3 +15,28 @@ PROSE = "textbooks health guides cookbooks steps children fiction simplewiki wik
 
 def read(data: Path, corpus: str, split: str) -> Paragraphs:
     return [p for p in tgcm_tf.read_paragraphs(data / corpus / f"{split}.jsonl.gz") if len(p) > 1]
+
+
+class Placed(NamedTuple):
+    """A paragraph of prose, with its document and its number there."""
+
+    document: str
+    number: int
+    sentences: list[str]
+
+
+def read_placed(data: Path, corpus: str, split: str) -> list[Placed]:
+    with gzip.open(data / corpus / f"{split}.jsonl.gz", "rt", encoding="utf-8") as lines:
+        rows = map(json.loads, lines)
+        return [Placed(row["doc"], int(row["id"].rpartition("#")[2]), row["sentences"]) for row in rows]
+
+
+def read_runs(data: Path, corpus: str, split: str, longest: int = 5) -> list[list[list[str]]]:
+    """Runs of three or more paragraphs that follow each other in a document. No two runs overlap."""
+    runs: list[list[Placed]] = []
+    for paragraph in read_placed(data, corpus, split):
+        if runs and len(runs[-1]) < longest and runs[-1][-1][:2] == (paragraph.document, paragraph.number - 1):
+            runs[-1].append(paragraph)
+        else:
+            runs.append([paragraph])
+    return [[paragraph.sentences for paragraph in run] for run in runs if len(run) > 2]

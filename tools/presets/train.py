@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 import tgcm_tf
-from corpora import Paragraphs, read
+from corpora import Paragraphs, read, read_runs
 from tgcm_tf.cli.console import import_tensorflow_quietly, run
 from tgcm_tf.core.files import write_text
 from tgcm_tf.corpus.survey import Survey
@@ -30,6 +30,8 @@ class Stage(NamedTuple):
     batch_size: int
     backbone_dropout: float  # for the stages that see paragraphs again
     validation: int = 300  # paragraphs of each corpus
+    runs: int = 0  # of consecutive paragraphs, each of which is then one item to order
+    strays: float = 0.0  # the share of paragraphs that get sentences from others
 
 
 def passes(text: str, times: float = 1.0) -> dict[str, float]:
@@ -45,6 +47,13 @@ PROSE = """
     textbooks=.5 health=.3 guides=.9 cookbooks=.6 crafts=.8 steps=1 fiction=.25 novels=.02 nonfiction=.08 children=1
     simplewiki=.045 wikinews=.09
 """
+# As much again of that prose, with more of the large corpora, whose paragraphs are all new.
+WIDE = """
+    roc=.07 sind=.03 news=.09 wiki=.05 recipes=.3 acl=.02 nips=.08 arxiv=.003 nsf=.003
+    textbooks=.45 health=.3 guides=.5 cookbooks=.4 crafts=.5 steps=.7 fiction=.25 novels=.04 nonfiction=.15 children=.4
+    simplewiki=.07 wikinews=.1
+"""
+WITH_RUNS = "textbooks health guides fiction simplewiki wikinews".split()
 STAGES = {
     1: Stage(passes(FIRST), 5e-4, 1.5e-4, 24, 0.0),
     2: Stage(passes(HARD), 4e-4, 1.5e-4, 32, 0.0),
@@ -52,6 +61,8 @@ STAGES = {
     4: Stage(passes(HARD, 0.5), 3e-4, 1.2e-4, 32, 0.0),
     5: Stage(passes(HARD, 1.5), 3e-4, 1.2e-4, 32, 0.1),
     6: Stage(passes(PROSE), 2.5e-4, 1e-4, 32, 0.0, validation=60),
+    7: Stage(passes(WIDE), 3e-4, 1e-4, 32, 0.0, validation=60, runs=480, strays=0.4),
+    8: Stage(passes(WIDE), 2.5e-4, 1e-4, 32, 0.0, validation=60, runs=480, strays=0.4),
 }
 WARMUP = 0.03
 # What the stored model's own `fit` uses: gentle enough to keep what it knows.
@@ -69,9 +80,23 @@ def training_mix(data: Path, stage: int) -> Paragraphs:
         so_far = [STAGES[number].passes.get(corpus, 0.0) for number in range(1, stage + 1)]
         start, stop = (round(sum(done) * len(clean)) for done in (so_far[:-1], so_far))
         drawn = np.random.default_rng(0).permutation(clean).take(range(start, stop), mode="wrap")
-        mix += [paragraphs[index] for index in drawn]
+        # Strays come from near and far in the mix, so a document's paragraphs stay together.
+        mix += [paragraphs[index] for index in (sorted(drawn) if STAGES[stage].strays else drawn)]
         dropped = len(paragraphs) - len(clean)
         print(f"{corpus}: {len(drawn):,} paragraphs, without {dropped:,} that share held-out text", file=sys.stderr)
+    return mix + runs_of_paragraphs(data, stage, held_out)
+
+
+def runs_of_paragraphs(data: Path, stage: int, held_out: Survey) -> Paragraphs:
+    """A stage's examples whose items are whole paragraphs, as many from each corpus."""
+    start, stop = (sum(STAGES[n].runs for n in range(1, end)) // len(WITH_RUNS) for end in (stage, stage + 1))
+    mix = []
+    for corpus in WITH_RUNS if stop > start else ():
+        runs = read_runs(data, corpus, "train")
+        sentences = Survey([sentence for paragraph in run for sentence in paragraph] for run in runs)
+        clean = np.flatnonzero(~np.logical_or(*sentences.shared(held_out)))
+        drawn = np.random.default_rng(0).permutation(clean).take(range(start, stop), mode="wrap")
+        mix += [[" ".join(paragraph) for paragraph in runs[index]] for index in sorted(drawn)]
     return mix
 
 
@@ -80,13 +105,22 @@ def validation_mix(data: Path, stage: int) -> Paragraphs:
     return [p for paragraphs in each for p in paragraphs[:: max(1, len(paragraphs) // most)][:most]]
 
 
-def copy_with_dropout(source: Path, rate: float, copy: Path) -> Path:
-    """`--from` keeps a model's dropout, so a stage starts from a copy that has its own."""
+def copy_for(stage: Stage, source: Path, copy: Path) -> Path:
+    """`--from` keeps a model's dropout, limits and layers, so a stage starts from a copy that has its own."""
+    import keras
+
+    from tgcm_tf.export.weights import named_weights
+
     model = tgcm_tf.load(source)
     config = model.get_config()
-    config["backbone_dropout"] = config["backbone"]["config"]["dropout"] = rate
+    config["backbone_dropout"] = config["backbone"]["config"]["dropout"] = stage.backbone_dropout
+    config["read_ends"] = config["preprocessor"]["config"]["read_ends"] = stage.runs > 0
+    config["strays"] = stage.strays
+    keras.utils.set_random_seed(0)  # for a layer that is new
     changed = type(model).from_config(config)
-    changed.set_weights(model.get_weights())
+    weights = named_weights(changed)
+    for name, weight in named_weights(model).items():
+        weights[name].assign(weight)
     changed.save(copy)
     return copy
 
@@ -99,9 +133,9 @@ def train_stage(data: Path, stage: int, start: Path | None, stored: Path, precis
         flags += [f"--{name}", file]
     import_tensorflow_quietly()
     if start:
-        start = copy_with_dropout(start, STAGES[stage].backbone_dropout, folder / "start.keras")
+        start = copy_for(STAGES[stage], start, folder / "start.keras")
     settings = STAGES[stage]._asdict() | {"warmup": WARMUP, "precision": precision}
-    del settings["passes"], settings["validation"]
+    del settings["passes"], settings["validation"], settings["runs"]
     flags += ["--set", *(f"{name}={value}" for name, value in settings.items())]
     flags += ["--epochs", 1, "--seed", stage, "--out", folder / "run", "--resume"]
     flags += ["--from", start] if start else []

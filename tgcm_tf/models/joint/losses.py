@@ -73,3 +73,25 @@ class NeighbourLoss(keras.layers.Layer):
 
     def get_config(self) -> dict[str, Any]:
         return {**super().get_config(), "weight": self.weight}
+
+
+@keras.saving.register_keras_serializable("tgcm_tf")
+class BelongingLoss(keras.layers.Layer):
+    """Returns the mask of the sentences to put in order. In training, strays are those that `order` leaves out.
+
+    It then adds a loss on `belonging`, the log-odds that each sentence is no stray, summed over a paragraph.
+    """
+
+    def call(
+        self, belonging: tf.Tensor, order: tf.Tensor, sentence_mask: tf.Tensor, training: bool = False
+    ) -> tf.Tensor:
+        if not training:
+            return tf.identity(sentence_mask)
+        own = tf.reduce_max(tf.one_hot(order, tf.shape(sentence_mask)[1]), axis=1)
+        each = tf.nn.sigmoid_cross_entropy_with_logits(own, tf.cast(belonging, tf.float32))
+        judged = sentence_mask & (tf.math.count_nonzero(sentence_mask, axis=1, keepdims=True) > 1)
+        self.add_loss(tf.reduce_mean(tf.reduce_sum(tf.where(judged, each, 0.0), axis=1)))
+        return own > 0
+
+    def compute_output_spec(self, belonging: Any, order: Any, sentence_mask: Any, training: bool = False) -> Any:
+        return keras.KerasTensor(sentence_mask.shape, "bool")

@@ -14,7 +14,7 @@ from tgcm_tf.decoding import Memory, State
 from tgcm_tf.export.onnx_file import GraphWriter
 from tgcm_tf.layers.teacher import MaskPlaced, TeacherForcing
 from tgcm_tf.models.backbone_model import BackboneModel
-from tgcm_tf.models.joint.losses import NeighbourLoss, PrecedenceLoss
+from tgcm_tf.models.joint.losses import BelongingLoss, NeighbourLoss, PrecedenceLoss
 from tgcm_tf.models.joint.settings import JointSettings
 from tgcm_tf.text import WordPiecePreprocessor
 from tgcm_tf.text.preprocessor import Features
@@ -45,11 +45,15 @@ class JointPointer(BackboneModel):
         self.set_encoder = layers.SetEncoder(chosen.depth, chosen.heads, chosen.dropout, name="set_encoder")
         self.relations = layers.PairRelations(chosen.pair_width, name="relations")
         self.pointer = layers.RelationalPointer(name="pointer")
+        self.belonging = layers.Belonging(name="belonging") if chosen.strays else None
 
         # Graph
         token_ids = keras.Input((None, None), dtype="int32", name="token_ids")  # [batch, n, tokens]
         order = keras.Input((None,), dtype="int32", name="order")  # [batch, steps]
         sentences, pairs, before, sentence_mask = self._read(token_ids)
+        if self.belonging:
+            belonging = self.belonging(sentences, pairs, sentence_mask)
+            sentence_mask = BelongingLoss(name="belonging_loss")(belonging, order, sentence_mask)
         previous, placed = TeacherForcing(name="teacher_forcing")(order)
         before = PrecedenceLoss(chosen.pair_loss, name="pair_loss")(before, placed, sentence_mask)
         pairs = NeighbourLoss(chosen.neighbour_loss, name="neighbour_loss")(pairs, order, sentence_mask)
@@ -68,11 +72,16 @@ class JointPointer(BackboneModel):
         """
         check_known("setting", settings, asdict(JointSettings()))
         chosen = JointSettings(**settings)
-        return cls._on_backbone(backbone, chosen, seed, paragraph_tokens=chosen.paragraph_tokens)
+        reading = {"paragraph_tokens": chosen.paragraph_tokens, "read_ends": chosen.read_ends}
+        return cls._on_backbone(backbone, chosen, seed, **reading)
 
     @property
     def backbone(self) -> layers.Bert:
         return self.encoder.backbone
+
+    @property
+    def stray_share(self) -> float:
+        return self.settings.strays
 
     def onnx_writer(self) -> GraphWriter | None:
         # The graph mirrors these classes, so it would silently miss what a subclass changes.
@@ -95,7 +104,10 @@ class JointPointer(BackboneModel):
     def encode(self, features: Features) -> Memory:
         sentences, pairs, before, sentence_mask = self._read(features["token_ids"])
         tables = self.pointer.project(sentences, pairs, before, sentence_mask)
-        return {"tables": tables, "sentences": sentences, "sentence_mask": sentence_mask}
+        memory = {"tables": tables, "sentences": sentences, "sentence_mask": sentence_mask}
+        if self.belonging:
+            memory["belonging"] = self.belonging(sentences, pairs, sentence_mask)
+        return memory
 
     def initial_state(self, memory: Memory) -> State:
         return ()

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from tgcm_tf.core.checks import check_number, check_whole_number
+from tgcm_tf.core.checks import check_flag, check_number, check_whole_number
 from tgcm_tf.models.backbone_settings import BackboneSettings
 
 
@@ -16,6 +16,9 @@ class JointSettings(BackboneSettings):
         pair_loss: The weight of the loss on which of two sentences comes first.
         neighbour_loss: The weight of the loss on picking each sentence's next and previous one.
         paragraph_tokens: The word pieces that a paragraph's sentences share, since attention grows with their square.
+        read_ends: Whether the model reads the start and the end of a sentence that is too long, or only its start.
+        strays: The share of training paragraphs that get sentences from other ones. Above 0, the network learns
+            `belongs`, and so `flow` and `odd`. 0.4 is a good share.
 
     >>> JointSettings(pair_width=64).width
     256
@@ -26,6 +29,8 @@ class JointSettings(BackboneSettings):
     pair_loss: float = 0.5
     neighbour_loss: float = 0.5
     paragraph_tokens: int = 3200
+    read_ends: bool = False
+    strays: float = 0.0
 
     # A short schedule, in which every block learns from the first step.
     backbone_dropout: float = 0.0
@@ -41,6 +46,8 @@ class JointSettings(BackboneSettings):
         super().__post_init__()
         check_whole_number("pair_width", self.pair_width)
         check_whole_number("paragraph_tokens", self.paragraph_tokens)
+        check_flag("read_ends", self.read_ends)
+        check_number("strays", self.strays, below=1)
         check_number("dropout", self.dropout, below=1)
         check_number("pair_loss", self.pair_loss)
         check_number("neighbour_loss", self.neighbour_loss)
