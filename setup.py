@@ -8,7 +8,7 @@ from setuptools import find_packages, setup
 ROOT = Path(__file__).parent
 
 # The command and the ONNX engine.
-SLIM = ["nltk>=3.9,<4", "numpy>=2,<3", "onnxruntime>=1.23,<2", "tokenizers>=0.22,<2"]
+SLIM = ["nltk>=3.9,<4", "numpy>=2,<3", "onnxruntime>=1.23,<2", "sentencepiece>=0.2,<0.3", "tokenizers>=0.22,<2"]
 # Training, exporting and serving.
 TENSORFLOW = [
     "tensorflow>=2.22,<2.23",

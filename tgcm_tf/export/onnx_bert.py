@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tgcm_tf.export.onnx_builder import FUSED, GraphBuilder
+from tgcm_tf.runtime.builder import FUSED, GraphBuilder
 from tgcm_tf.layers import Bert
 
 _SENTENCES_AT_ONCE = 16

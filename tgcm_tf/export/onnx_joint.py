@@ -12,7 +12,7 @@ import onnx
 from tgcm_tf.core.rounding import StoredWeight
 from tgcm_tf.core.tokens import PADDING_ID
 from tgcm_tf.export.onnx_bert import Tokens, encode_tokens
-from tgcm_tf.export.onnx_builder import BOOL, FLOAT, FUSED, INT64, GraphBuilder
+from tgcm_tf.runtime.builder import BOOL, FLOAT, FUSED, INT64, GraphBuilder
 from tgcm_tf.layers import JointEncoder, SetEncoder
 from tgcm_tf.layers.belonging import LEAST_FEATURE
 from tgcm_tf.layers.masking import RULED_OUT

@@ -1,6 +1,7 @@
 """The networks' parts as Keras layers, usable alone. Masks are arguments, and True marks what is real."""
 
 import tgcm_tf.core.needs_tensorflow  # noqa: F401
+from tgcm_tf.layers.albert import Albert
 from tgcm_tf.layers.attention import Attention
 from tgcm_tf.layers.belonging import Belonging
 from tgcm_tf.layers.bert import Bert
@@ -20,6 +21,7 @@ from tgcm_tf.layers.transformer import TransformerDecoder
 from tgcm_tf.layers.word_encoder import WordEncoder
 
 __all__ = [
+    "Albert",
     "AdditiveGate",
     "AdditivePointer",
     "Attention",

@@ -12,19 +12,19 @@ from tgcm_tf.layers.packing import Packing, plan_packing, take_rows
 from tgcm_tf.layers.row_norm import RowNorm
 from tgcm_tf.layers.shapes import pad_rows
 
-_EPSILON = 1e-12
+EPSILON = 1e-12
 
 
-class _Block(keras.layers.Layer):
+class BertBlock(keras.layers.Layer):
     """Self-attention and a feed-forward layer, each added and normed."""
 
     def __init__(self, width: int, hidden: int, dropout: float, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.to_query_key_value = keras.layers.Dense(3 * width, name="query_key_value")
         self.to_output = keras.layers.Dense(width, name="output")
-        self.attention_norm = RowNorm(epsilon=_EPSILON, name="attention_norm")
+        self.attention_norm = RowNorm(epsilon=EPSILON, name="attention_norm")
         self.feed_forward = FeedForward(hidden, width, "gelu", name="feed_forward")
-        self.output_norm = RowNorm(epsilon=_EPSILON, name="output_norm")
+        self.output_norm = RowNorm(epsilon=EPSILON, name="output_norm")
         self.dropout = keras.layers.Dropout(dropout)
 
     def build(self, x_shape: Any) -> None:
@@ -85,9 +85,9 @@ class Bert(keras.layers.Layer):
             raise InputError(f"heads={heads} does not divide the width, {width}. Choose a divisor.")
         self.vocabulary_size, self.depth, self.heads, self.width = vocabulary_size, depth, heads, width
         self.hidden, self.max_positions, self.tune_pieces = hidden, max_positions, tune_pieces
-        self.norm: Any = RowNorm(epsilon=_EPSILON, name="embedding_norm")
+        self.norm: Any = RowNorm(epsilon=EPSILON, name="embedding_norm")
         self.dropout = keras.layers.Dropout(dropout)
-        self.blocks: list[Any] = [_Block(width, hidden, dropout, name=f"block_{i}") for i in range(depth)]
+        self.blocks: list[Any] = [BertBlock(width, hidden, dropout, name=f"block_{i}") for i in range(depth)]
         for layer in (self.norm, *self.blocks):  # Keras passes `trainable=False` in a config to no sub-layer
             layer.trainable = self.trainable
 

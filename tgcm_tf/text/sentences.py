@@ -7,6 +7,8 @@ from tgcm_tf.core.tokens import PLAIN_QUOTES
 
 # What Python's str.split() takes for white space, less the line feed.
 _SPACES = r"[\t\x0b\x0c\r\x1c-\x1f\x{85}\p{Z}]+"
+# BERT's own tokenizer deletes these. Those that are white space have become spaces already.
+_INVISIBLE = r"[\p{Cc}\p{Cf}\p{Co}\x{fffd}]"
 
 
 def split_lines(text: tf.Tensor) -> tf.RaggedTensor:
@@ -16,6 +18,16 @@ def split_lines(text: tf.Tensor) -> tf.RaggedTensor:
         text = tf.strings.regex_replace(text, f"[{fancy}]", plain)
     lines = tf.strings.strip(tf.strings.split(tf.strings.regex_replace(text, _SPACES, " "), "\n"))
     return tf.ragged.boolean_mask(lines, tf.strings.length(lines) > 0)
+
+
+def cleaned(sentences: tf.Tensor, lowercase: bool) -> tf.Tensor:
+    """Without invisible characters and, for an uncased model, in lower case with no accents."""
+    text = tf.strings.regex_replace(sentences, _INVISIBLE, "")
+    if not lowercase:
+        return text
+    # Not `FastBertNormalizer`, which goes further than BERT did: it also turns ß into ss and ² into 2.
+    text = tf_text.normalize_utf8(tf.strings.lower(text, encoding="utf-8"), "NFD")
+    return tf.strings.regex_replace(text, r"\p{Mn}", "")
 
 
 def sort_by_fingerprint(sentences: tf.RaggedTensor) -> tuple[tf.RaggedTensor, tf.Tensor]:

@@ -10,9 +10,7 @@ import tensorflow_text as tf_text
 from tgcm_tf.core.errors import InputError
 from tgcm_tf.core.tokens import PADDING_ID
 from tgcm_tf.text.preprocessor import Preprocessor
-
-# BERT's own tokenizer deletes these. Those that are white space have become spaces already.
-_INVISIBLE = r"[\p{Cc}\p{Cf}\p{Co}\x{fffd}]"
+from tgcm_tf.text.sentences import cleaned
 
 
 @keras.saving.register_keras_serializable("tgcm_tf")
@@ -62,12 +60,7 @@ class WordPiecePreprocessor(Preprocessor):
         return [names[index] for index in ids]
 
     def token_ids(self, sentences: tf.Tensor) -> tf.RaggedTensor:
-        text = tf.strings.regex_replace(sentences, _INVISIBLE, "")
-        if self.lowercase:
-            # Not `FastBertNormalizer`, which goes further than BERT did: it also turns ß into ss and ² into 2.
-            text = tf_text.normalize_utf8(tf.strings.lower(text, encoding="utf-8"), "NFD")
-            text = tf.strings.regex_replace(text, r"\p{Mn}", "")
-        ids = self._tokenizer.tokenize(text)
+        ids = self._tokenizer.tokenize(cleaned(sentences, self.lowercase))
         start, end = (tf.fill([ids.nrows(), 1], mark) for mark in (self._start, self._end))
         return tf.concat([start, ids, end], axis=1)
 

@@ -22,14 +22,15 @@ def plant(corpus: Sequence[list[str]], index: int, rng: np.random.Generator) -> 
     kind = rng.random()
     salad = kind < _NOTHING_BUT_STRAYS
     wanted = len(own) - 1 if salad else 1 + (kind < _NOTHING_BUT_STRAYS + _TWO_STRAYS and len(own) > 3)
-    drawn = (_draw(corpus, index, rng, far=salad) for _ in range(wanted))
+    drawn = (draw_stray(corpus, index, rng, far=salad) for _ in range(wanted))
     strays = [sentence for sentence in dict.fromkeys(drawn) if sentence not in own]
     if salad or len(own) + len(strays) > MAX_SENTENCES or (rng.random() < 0.5 and len(own) > 2):
         own = [own[place] for place in sorted(rng.permutation(len(own))[len(strays) :])]
     return own, strays
 
 
-def _draw(corpus: Sequence[list[str]], index: int, rng: np.random.Generator, far: bool) -> str:
+def draw_stray(corpus: Sequence[list[str]], index: int, rng: np.random.Generator, far: bool = False) -> str:
+    """A sentence from some way off the paragraph at `index`. With `far`, not from the few paragraphs around it."""
     choices = _DISTANCES[far:]
     shares = np.array([share for share, _, _ in choices])
     _, least, most = choices[rng.choice(len(choices), p=shares / shares.sum())]

@@ -1,4 +1,4 @@
-"""Writing an ONNX graph node by node, from a network's named weights."""
+"""Writing an ONNX graph node by node, from a network's named weights. This needs `onnx`, and no TensorFlow."""
 
 import itertools
 from collections.abc import Callable, Mapping, Sequence
@@ -95,6 +95,29 @@ class GraphBuilder:
             for columns, scales, bias in zip(*(self.split(weight, parts) for weight in weights), strict=True)
         ]
 
+    def part(self, x: str, index: Sequence[slice]) -> str:
+        """`x[index]`, for slices with no step."""
+        return self.op("Slice", x, [each.start or 0 for each in index], [each.stop or 2**31 for each in index])
+
+    def products_by_token(self, x: str, kernel: str, parts: Sequence[Sequence[slice]] = (np.s_[:, :],)) -> list[str]:
+        """`x` times each of these parts of a kernel. If that is rounded, each row of `x` is too, on its own scale.
+
+        So no token's result depends on the tokens that run beside it.
+        """
+        op, (values, scale) = self.op, self.weights[kernel]
+        if scale is None:
+            return [op("MatMul", x, self.part(self.weight(kernel), index)) for index in parts]
+        peaks = op("Max", op("ReduceMax", x, [-1]), op("Neg", op("ReduceMin", x, [-1])), 1e-30)
+        step, zero = self._constant(1 / 127), op("Cast", 128, to=onnx.TensorProto.UINT8)
+        rounded = op("QuantizeLinear", op("Mul", x, op("Reciprocal", peaks)), step, zero)
+        stored, scales = self._stored(values_member(kernel), values), self._stored(scale_member(kernel), scale)
+        products = []
+        for index in parts:  # folding a slice gives each product its own copy, as `dense_in_8_bits` explains
+            weights, columns = self.part(stored, index), op("Reshape", self.part(scales, np.s_[:, index[1]]), [-1])
+            product = op("MatMulIntegerToFloat", rounded, weights, step, columns, zero, domain=FUSED)
+            products.append(op("Mul", product, peaks))
+        return products
+
     def norm(self, x: str, layer: str, epsilon: float, plus: str | None = None) -> str:
         """A `LayerNormalization` of `x`, or of `x + plus`. The fused `SkipLayerNormalization` is slower on a CPU."""
         gamma, beta = self.weight(f"{layer}/gamma"), self.weight(f"{layer}/beta")
@@ -102,17 +125,25 @@ class GraphBuilder:
 
     def choose(self, condition: str, then: Callable[[], str], otherwise: Callable[[], str]) -> str:
         """The float tensor of one of two branches, of which only that one runs."""
-        return self.op("If", condition, then_branch=self._subgraph(then), else_branch=self._subgraph(otherwise))
+        yes, no = self._subgraph(lambda: [then()]), self._subgraph(lambda: [otherwise()])
+        return self.op("If", condition, then_branch=yes, else_branch=no)
 
     def loop(self, times: str, start: str, body: Callable[[str, str], str]) -> str:
         """Replaces `start` with `body(turn, value)`, a float tensor, for each turn from 0."""
+        return self.op("Loop", times, "", start, body=self._loop_body(lambda turn, value: [body(turn, value)]))
+
+    def scan(self, times: int, start: str, body: Callable[[str], tuple[str, str]]) -> str:
+        """Replaces `start` with the first of `body(value)` at each turn, and stacks the seconds."""
+        return self.op("Loop", times, "", start, outputs=2, body=self._loop_body(lambda _, value: body(value)))[1]
+
+    def _loop_body(self, body: Callable[[str, str], Sequence[str]]) -> onnx.GraphProto:
         turn, going, value = (f"{word}_{next(self._numbers)}" for word in ("turn", "going", "value"))
         graph = self._subgraph(lambda: body(turn, value))
         graph.input.extend(
             map(helper.make_tensor_value_info, (turn, going, value), (INT64, BOOL, FLOAT), ([], [], None))
         )
         graph.output.insert(0, helper.make_tensor_value_info(going, BOOL, []))
-        return self.op("Loop", times, "", start, body=graph)
+        return graph
 
     def finish(self, name: str, outputs: Mapping[str, tuple[str, Sequence[str | int]]]) -> onnx.ModelProto:
         """The model whose float outputs are these `(tensor, shape)`, by name."""
@@ -122,11 +153,11 @@ class GraphBuilder:
         opsets = [helper.make_opsetid(*pair) for pair in _OPSETS.items()]
         return helper.make_model(graph, ir_version=_IR_VERSION, opset_imports=opsets, producer_name="tgcm-tf")
 
-    def _subgraph(self, write: Callable[[], str]) -> onnx.GraphProto:
+    def _subgraph(self, write: Callable[[], Sequence[str]]) -> onnx.GraphProto:
         outer, self._nodes = self._nodes, []
-        result = write()
+        results = write()
         nodes, self._nodes = self._nodes, outer
-        return helper.make_graph(nodes, result, [], [helper.make_tensor_value_info(result, FLOAT, None)])
+        return helper.make_graph(nodes, results[0], [], [helper.make_tensor_value_info(r, FLOAT, None) for r in results])
 
     def _constant(self, value: Any) -> str:
         array, name = np.asarray(value), f"constant_{len(self._constants)}"

@@ -1,0 +1,55 @@
+"""Filling an `Albert` from a KerasHub backbone."""
+
+import base64
+from collections.abc import Sequence
+
+import numpy as np
+import tensorflow as tf
+
+from tgcm_tf.backbones.hub import fill_block, open_backbone
+from tgcm_tf.core.errors import ModelError
+from tgcm_tf.core.files import StrPath
+from tgcm_tf.layers import Albert
+from tgcm_tf.text import SentencePiecePreprocessor
+
+_SAMPLE = "The river rose overnight, and the bridge was closed.\nSo we took the long road, which added 40 minutes."
+
+
+def load_albert(source: StrPath, taps: Sequence[int]) -> tuple[SentencePiecePreprocessor, Albert]:
+    """A pretrained ALBERT that is read at `taps`, and its preprocessor. `source` is as for `load_backbone`."""
+    backbone, tokenizer = open_backbone(source, "Albert", "hf://albert/albert-base-v2")
+    if backbone.num_groups * backbone.num_inner_repetitions != 1 or backbone.num_layers < max(taps):
+        raise ModelError(f"{source}: a judge needs an ALBERT that applies one block {max(taps)} times or more.")
+    pieces = base64.b64encode(tokenizer.proto).decode()
+    preprocessor = SentencePiecePreprocessor(pieces, read_ends=True, name="pieces")
+    sizes = backbone.num_heads, backbone.hidden_dim, backbone.intermediate_dim, backbone.embedding_dim
+    albert = Albert(backbone.vocabulary_size, taps, *sizes, backbone.max_sequence_length, name="backbone")
+    albert.build()
+    albert.pieces.assign(backbone.token_embedding.embeddings)
+    albert.positions.assign(backbone.position_embedding.position_embeddings)
+    albert.segments.assign(backbone.segment_embedding.embeddings)
+    albert.norm.set_weights(backbone.embeddings_layer_norm.get_weights())
+    albert.projection.set_weights(backbone.embeddings_projection.get_weights())
+    fill_block(albert.block, backbone.transformer_layers[0][0])
+    _put_loud_units_first(albert, preprocessor([_SAMPLE])["token_ids"])
+    return preprocessor, albert
+
+
+def _put_loud_units_first(albert: Albert, token_ids: tf.Tensor) -> None:
+    """Sorts the feed-forward layer's units by their peak on a pair of sentences, which changes no result.
+
+    One of ALBERT's is ten times as loud as any other, and would leave the rest few of 8 bits' steps.
+    """
+    inner, outer = albert.block.feed_forward.inner, albert.block.feed_forward.outer
+    activation, peaks = inner.activation, []
+
+    def listening(x: tf.Tensor) -> tf.Tensor:
+        peaks.append(np.max(tf.cast(x, tf.float32), axis=0))
+        return activation(x)
+
+    inner.activation = listening
+    albert(token_ids[:, 0], token_ids[:, 1])
+    inner.activation = activation
+    loudest = np.argsort(-np.max(peaks, axis=0), kind="stable")
+    inner.set_weights([weight[..., loudest] for weight in inner.get_weights()])
+    outer.kernel.assign(outer.kernel.numpy()[loudest])

@@ -1,0 +1,74 @@
+"""What the ONNX engine's tokenizers share: cleaning text as the graph does, and fitting a paragraph to its limits."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
+
+import numpy as np
+
+from tgcm_tf.core.paragraphs import as_line
+from tgcm_tf.core.tokens import PADDING_ID, PLAIN_QUOTES, TokenLimit
+
+_QUOTES = {ord(fancy): plain for kind, plain in PLAIN_QUOTES.items() for fancy in kind}
+_NOT_PLAIN = re.compile("[^a-zA-Z0-9 ]")
+
+
+class Tokenizer:
+    """Gives each sentence as `[CLS]`, its pieces and `[SEP]`. Subclasses supply `token_ids` and `token_names`."""
+
+    _limit: TokenLimit
+
+    def token_ids(self, sentence: str) -> list[int]:
+        """All of a sentence's ids, however many."""
+        raise NotImplementedError
+
+    def token_names(self, ids: Iterable[int]) -> list[str]:
+        """What the ids stand for, to show to people."""
+        raise NotImplementedError
+
+    def read(self, sentences: Sequence[str]) -> tuple[np.ndarray, bool]:
+        """A paragraph's ids as the network takes them, `int64[n, tokens]`, and whether a sentence was shortened."""
+        rows, limit = list(map(self.token_ids, sentences)), self._limit.of(len(sentences), np)
+        longest, last = max(map(len, rows)), self._limit.at_end(limit) + 1  # with the closing mark
+        padded = np.full((len(rows), min(longest, limit + 2)), PADDING_ID, np.int64)
+        for row, ids in zip(padded, rows, strict=True):
+            kept = ids[:-last][: limit + 2 - last] + ids[-last:]
+            row[: len(kept)] = kept
+        return padded, bool(longest > limit + 2)
+
+    def count_tokens(self, paragraphs: Sequence[list[str]]) -> tuple[np.ndarray, np.ndarray]:
+        """Each sentence's number of tokens, and how many of them the model would read at most."""
+        counts = np.array(list(map(len, paragraphs)))
+        tokens = [len(self.token_ids(sentence)) - 2 for sentences in paragraphs for sentence in sentences]
+        return np.array(tokens), np.repeat(self._limit.of(counts, np), counts)
+
+    def describe_limit(self) -> str:
+        """How much the model reads, in words."""
+        return self._limit.describe()
+
+
+def plain(sentence: str) -> str:
+    """The sentence as `text.sentences.split_lines` leaves it."""
+    return as_line(unicodedata.normalize("NFKC", sentence).translate(_QUOTES))
+
+
+def cleaned(sentence: str, lowercase: bool) -> str:
+    """The sentence as `text.sentences.cleaned` then leaves it.
+
+    The tokenizer libraries' own normalisers have older Unicode tables, and no final sigma.
+    """
+    text = each_character(_visible, plain(sentence))
+    return each_character(_unaccented, unicodedata.normalize("NFD", text.lower())) if lowercase else text
+
+
+def each_character(change: Callable[[str], str], text: str) -> str:
+    """Replaces each character that is no ASCII letter, digit or space."""
+    return _NOT_PLAIN.sub(lambda match: change(match[0]), text)
+
+
+def _visible(character: str) -> str:
+    return "" if character == "\ufffd" or unicodedata.category(character) in ("Cc", "Cf", "Co") else character
+
+
+def _unaccented(character: str) -> str:
+    return "" if unicodedata.category(character) == "Mn" else character

@@ -1,0 +1,40 @@
+"""Draws the pairs of sentences from which a judge learns."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from tgcm_tf.training.strays import draw_stray
+
+# How a pair's second sentence stands to its first: straight after it, later in its paragraph, or in another one.
+NEXT, LATER, APART = range(3)
+_SHARES = 0.42, 0.36, 0.22
+
+
+class Pair(NamedTuple):
+    """Two sentences, and whether the second is `NEXT`, `LATER` or `APART`."""
+
+    first: str
+    second: str
+    kind: int
+
+
+def draw_pairs(corpus: Sequence[list[str]], each: int, rng: np.random.Generator) -> Iterator[Pair]:
+    """Up to `each` different pairs from every paragraph. None has fewer than two sentences."""
+    for index, sentences in enumerate(corpus):
+        drawn = (_draw(corpus, index, kind, rng) for kind in rng.choice(3, each, p=_SHARES))
+        for pair in dict.fromkeys(drawn):
+            if pair.first != pair.second and (pair.kind != APART or pair.second not in sentences):
+                yield pair
+
+
+def _draw(corpus: Sequence[list[str]], index: int, kind: int, rng: np.random.Generator) -> Pair:
+    sentences = corpus[index]
+    count = len(sentences)
+    if kind == APART:
+        return Pair(sentences[rng.integers(count)], draw_stray(corpus, index, rng), APART)
+    # The pairs that a pointer is unsure of are seldom far apart.
+    gap = min(1 + rng.geometric(0.55), count - 1) if kind == LATER else 1
+    first = rng.integers(count - gap)
+    return Pair(sentences[first], sentences[first + gap], NEXT if gap == 1 else LATER)
