@@ -8,7 +8,16 @@ from setuptools import find_packages, setup
 ROOT = Path(__file__).parent
 
 # The command and the ONNX engine.
-SLIM = ["nltk>=3.9,<4", "numpy>=2,<3", "onnxruntime>=1.23,<2", "sentencepiece>=0.2,<0.3", "tokenizers>=0.22,<2"]
+SLIM = [
+    "nltk>=3.9,<4",
+    "numpy>=2,<3",
+    "onnxruntime>=1.23,<2",
+    "py3langid>=0.4,<0.5",
+    "sentencepiece>=0.2,<0.3",
+    "tokenizers>=0.22,<2",
+]
+# Fetching a language model, and writing its graph. KerasHub needs the first two as well, and does not install them.
+THOROUGH = ["huggingface-hub>=0.30", "safetensors>=0.5", "onnx>=1.19,<2"]
 # Training, exporting and serving.
 TENSORFLOW = [
     "tensorflow>=2.22,<2.23",
@@ -19,18 +28,14 @@ TENSORFLOW = [
     # keras-nlp 0.32, which installs keras_hub, fails at import under Keras 3.16.
     "keras>=3.15.1,<3.16",
     "keras-nlp>=0.32,<0.33",
-    # KerasHub needs these two to read a Hugging Face model, and does not install them.
-    "huggingface-hub>=0.30",
-    "safetensors>=0.5",
     "filelock>=3.15",
     "gensim>=4.4,<5",
-    "onnx>=1.18,<2",
     "scipy>=1.13",
 ]
 # Where all of those have wheels. tensorflow-text has none for Windows or Intel Macs, and gensim none for Python 3.14.
 APPLE_SILICON = 'sys_platform == "darwin" and platform_machine == "arm64"'
 HAS_WHEELS = f'python_version < "3.14" and (sys_platform == "linux" or ({APPLE_SILICON}))'
-FULL = [*SLIM, *(f"{requirement}; {HAS_WHEELS}" for requirement in TENSORFLOW)]
+FULL = [*SLIM, *THOROUGH, *(f"{requirement}; {HAS_WHEELS}" for requirement in TENSORFLOW)]
 PLOTS = ["matplotlib>=3.8"]
 CHECKS = ["hypothesis", "ipykernel", "mypy", "nbclient", "pytest", "pytest-xdist", "ruff", "trustme", "uv"]
 

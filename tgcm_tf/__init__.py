@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from tgcm_tf import layers, metrics, serving
     from tgcm_tf.core.errors import InputError, ModelError, ServingError, TgcmError, TgcmWarning
-    from tgcm_tf.core.results import Insertion, Ordering, Score
+    from tgcm_tf.core.results import Insertion, OddOne, Ordering, Score
     from tgcm_tf.corpus import read_paragraphs, split_sentences
     from tgcm_tf.loading import load
     from tgcm_tf.models import TGCM, ConditionalPointer, JointPointer
@@ -24,6 +24,7 @@ __all__ = [
     "Insertion",
     "JointPointer",
     "ModelError",
+    "OddOne",
     "Ordering",
     "Score",
     "ServingError",
@@ -54,6 +55,7 @@ _HOMES = {
     "Ordering": "results",
     "Score": "results",
     "Insertion": "results",
+    "OddOne": "results",
     "InputError": "errors",
     "ModelError": "errors",
     "ServingError": "errors",

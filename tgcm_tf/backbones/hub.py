@@ -27,7 +27,10 @@ def open_backbone(source: StrPath, family: str, examples: str) -> tuple[Any, Any
     except Exception as error:  # each hub's client and each file reader has errors of its own
         cause = " ".join(str(error).split())[:300]
         raise ModelError(f"{name}: cannot load the backbone ({type(error).__name__}: {cause}).") from error
-    found, wanted = f"{type(backbone).__name__} with a {type(tokenizer).__name__}", f"{family}Backbone with a {family}Tokenizer"
+    found, wanted = (
+        f"{type(backbone).__name__} with a {type(tokenizer).__name__}",
+        f"{family}Backbone with a {family}Tokenizer",
+    )
     if found != wanted:
         raise ModelError(f"{name} is a {found}. Choose a {wanted}, such as {examples}.")
     return backbone, tokenizer

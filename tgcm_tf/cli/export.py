@@ -9,7 +9,7 @@ from tgcm_tf.core.formats import EXPORT_FORMATS, export_format
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add_model_and_engine(parser)
+    options.add_model_and_engine(parser, judged=False)
     parser.add_argument("--out", type=Path, required=True, help="a folder such as saved_models/abstracts, or mine.onnx")
     parser.add_argument("--format", choices=EXPORT_FORMATS, help="default: tf_saved_model, unless --out ends in .onnx")
     options.add_beam(parser)

@@ -10,7 +10,7 @@ from tgcm_tf.core.search import AIMS, DEFAULT_AIM, DEFAULT_BEAM
 from tgcm_tf.corpus import FORMATS, SPLITS, Record, read_records
 from tgcm_tf.corpus.lines import STANDARD_INPUT
 from tgcm_tf.loading import ENGINES, choose_engine, load
-from tgcm_tf.presets import BUNDLED, locate
+from tgcm_tf.presets import BUNDLED, PRESETS, locate
 
 
 def whole_number(least: int) -> Callable[[str], int]:
@@ -24,13 +24,16 @@ def whole_number(least: int) -> Callable[[str], int]:
     return parse
 
 
-def add_model(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--model", metavar="M", default=BUNDLED, help="a run folder or a model file (default: bundled)")
+def add_model(parser: argparse.ArgumentParser, default: str = BUNDLED) -> None:
+    choices = f"{', '.join(PRESETS)}, a run folder or a model file (default: {default})"
+    parser.add_argument("--model", metavar="M", default=default, help=choices)
 
 
-def add_model_and_engine(parser: argparse.ArgumentParser) -> None:
-    add_model(parser)
+def add_model_and_engine(parser: argparse.ArgumentParser, default: str = BUNDLED, judged: bool = True) -> None:
+    add_model(parser, default)
     parser.add_argument("--engine", choices=ENGINES, default="auto", help="auto is onnx wherever that can run it")
+    if judged:
+        parser.add_argument("--language-model", metavar="LM", help="a folder or OWNER/MODEL, to judge the orders")
 
 
 def add_reading(parser: argparse.ArgumentParser) -> None:
@@ -72,6 +75,7 @@ def load_model(args: argparse.Namespace, engine: str | None = None) -> Any:
     """Opens `--model` on `--engine`, or on `engine`. A wrong path is refused before any wait for TensorFlow."""
     if not locate(args.model).exists():
         raise ModelError(f"{args.model}: no such run folder or model file.")
-    if (engine := choose_engine(args.model, engine or args.engine)) == "keras":
+    language_model = getattr(args, "language_model", None)
+    if (engine := choose_engine(args.model, engine or args.engine, language_model)) == "keras":
         import_tensorflow_quietly()
-    return load(args.model, engine=engine)
+    return load(args.model, engine=engine, language_model=language_model)

@@ -10,6 +10,8 @@ from tgcm_tf.core.results import Score
 from tgcm_tf.corpus import Record
 from tgcm_tf.corpus.labels import read_option
 
+_STRAY = 0.5  # a sentence whose `belongs` is lower is marked
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_input(parser)
@@ -50,13 +52,16 @@ def _describe(record: Record, score: Score, order: list[int]) -> Answer:
 
 
 def _figures(score: Answer) -> str:
-    return f"coherence {score['coherence']:.3f}, probability {score['probability']:.3g}"
+    flow = "" if score["flow"] is None else f"flow {score['flow']:.3f}, "
+    return f"{flow}coherence {score['coherence']:.3f}, probability {score['probability']:.3g}"
 
 
 def _show(score: Answer) -> str:
     lines = [_figures(score)]
     for index, (step, sentence) in enumerate(zip(score["steps"], score["sentences"], strict=True)):
         lines.append(f"{step:.3f} {'*' if index == score['weakest'] else ' '} {one_line(sentence)}")
+        if score["belongs"] and (belongs := score["belongs"][index]) < _STRAY:
+            lines[-1] += f"  [stray: belongs {belongs:.2f}]"
     return "\n".join(lines)
 
 

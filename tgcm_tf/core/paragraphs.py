@@ -82,6 +82,13 @@ def check_insertion(sentence: Any, into: Any, where: str = "the paragraph") -> l
     return check_paragraph([*check_paragraph(into, where), sentence], f"{where}, with the new sentence")
 
 
+def check_enough_for_odd(sentences: list[str], where: str = "the paragraph") -> list[str]:
+    """Returns the sentences, or refuses too few for one of them to be the odd one out."""
+    if len(sentences) < 3:
+        raise InputError(f"{where}: an odd one out needs three sentences or more, not {len(sentences)}.")
+    return sentences
+
+
 def too_large(where: str) -> InputError:
     """The error for a paragraph past `MAX_BYTES`."""
     return InputError(f"{where}: {TOO_LARGE}")

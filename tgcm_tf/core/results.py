@@ -2,8 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
+
+import numpy as np
+
+from tgcm_tf.core.flow import flow, log_belongs
 
 
 def coherence(log_prob: Any, count: Any, ops: Any = None) -> Any:
@@ -64,6 +68,9 @@ class Score:
         coherence: The geometric mean of all but the last. It falls as paragraphs grow, so compare like lengths.
         weakest: The index of the lowest step: the sentence that least follows from those before it, or 0 for
             a poor opening. A single sentence has none.
+        belongs: For each sentence, the probability that it is part of this paragraph.
+        flow: The probability that the paragraph is sound: neither shuffled nor holding a stray. It compares across
+            lengths. Like `belongs`, it is None from a model that was not trained for it.
 
     >>> score = Score.from_log_steps(["A", "B", "C"], [math.log(0.9), math.log(0.4), 0.0])
     >>> round(score.probability, 2), round(score.coherence, 2), score.weakest
@@ -75,12 +82,21 @@ class Score:
     log_prob: float
     coherence: float
     weakest: int | None
+    belongs: list[float] | None = None
+    flow: float | None = None
 
     @classmethod
-    def from_log_steps(cls, sentences: list[str], logs: Sequence[float]) -> "Score":
-        """Works from logarithms, since the step of a very unlikely sentence can round to 0."""
+    def from_log_steps(
+        cls, sentences: list[str], logs: Sequence[float], belonging: Sequence[float] | None = None
+    ) -> "Score":
+        """Works from logarithms, since the step of a very unlikely sentence can round to 0. `belonging` is log-odds."""
         total, weakest = math.fsum(logs), min(range(len(logs) - 1), key=logs.__getitem__, default=None)
-        return cls(sentences, [math.exp(log) for log in logs], total, coherence(total, len(logs)), weakest)
+        score = cls(sentences, [math.exp(log) for log in logs], total, coherence(total, len(logs)), weakest)
+        if belonging is None:
+            return score
+        odds = np.array(belonging)
+        belongs = np.exp(log_belongs(odds, np)).tolist() if len(odds) > 1 else [1.0]
+        return replace(score, belongs=belongs, flow=float(flow(total, odds, np.ones(len(odds)), np)))
 
     @property
     def probability(self) -> float:
@@ -108,6 +124,39 @@ class Insertion:
     position: int
     sentences: list[str]
     probabilities: list[float]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fields under their Python names, ready for JSON."""
+        return asdict(self)
+
+
+@dataclass(frozen=True)
+class OddOne:
+    """The sentence that least belongs with the others, and their order without it.
+
+    Attributes:
+        odd: Its input index.
+        probabilities: For each input sentence, that it is the odd one, given that one is. They sum to 1.
+        order: The input indices of the rest, in order.
+        sentence: The odd sentence.
+        sentences: The rest, in order.
+
+    >>> result = OddOne.of(["Then B.", "Stray.", "First A."], 1, [0.1, 0.8, 0.1], [1, 0])
+    >>> result.order, result.sentence
+    ([2, 0], 'Stray.')
+    """
+
+    odd: int
+    probabilities: list[float]
+    order: list[int]
+    sentence: str
+    sentences: list[str]
+
+    @classmethod
+    def of(cls, sentences: Sequence[str], odd: int, probabilities: list[float], rest: list[int]) -> "OddOne":
+        """`rest` is the order of the other sentences, numbered without the odd one."""
+        order = [index + (index >= odd) for index in rest]
+        return cls(odd, probabilities, order, sentences[odd], [sentences[index] for index in order])
 
     def to_dict(self) -> dict[str, Any]:
         """The fields under their Python names, ready for JSON."""

@@ -20,7 +20,7 @@ class _Encoded:
 
     def __init__(self, model: TextDecoder, text: tf.Tensor) -> None:
         sentences, self._source = sort_by_fingerprint(split_lines(text))
-        features = model.preprocessor.features(sentences)
+        features = model.features(sentences)
         self.memory, self.shortened = model.encode(features), features["shortened"]
 
     def outward(self, indices: tf.Tensor) -> tf.Tensor:
@@ -67,12 +67,18 @@ def assess_text(model: TextDecoder, text: tf.Tensor, beam: tf.Tensor, target: tf
 
 
 def score_text(model: TextDecoder, text: tf.Tensor, orders: tf.Tensor | None = None) -> Outputs:
-    """`log_steps`: each step's log-probability in `orders`, `int32[batch, hypotheses, n]`, or in the order given."""
+    """`log_steps`: each step's log-probability in `orders`, `int32[batch, hypotheses, n]`, or in the order given.
+
+    A network that judges it adds `belonging`, `float[batch, n]`: the log-odds that each sentence belongs.
+    """
     encoded = _Encoded(model, text)
     orders = encoded.as_given()[:, None] if orders is None else encoded.inward(orders)
     gains = tf.nn.log_softmax(follow_each(model, encoded.memory, orders) / model.temperature)
     log_steps = tf.reduce_sum(gains * tf.one_hot(orders, tf.shape(orders)[2]), axis=-1)
-    return {"log_steps": log_steps, "shortened": encoded.shortened}
+    outputs = {"log_steps": log_steps, "shortened": encoded.shortened}
+    if "belonging" in encoded.memory:
+        outputs["belonging"] = tf.gather(encoded.memory["belonging"], tf.maximum(encoded.as_given(), 0), batch_dims=1)
+    return outputs
 
 
 def embed_text(model: TextDecoder, text: tf.Tensor) -> Outputs:
@@ -86,7 +92,7 @@ def embed_text(model: TextDecoder, text: tf.Tensor) -> Outputs:
 
 def inspect_text(model: TextDecoder, text: tf.Tensor, order: tf.Tensor) -> Outputs:
     """What `model.inspect` shows along `order`, with the paragraphs' features and probabilities."""
-    features = model.preprocessor(text)
+    features = model.features(split_lines(text))
     memory = model.encode(features)
     logits = follow(model, memory, order) / model.temperature
     chances = {"probabilities": tf.nn.softmax(logits), "log_prob": order_log_prob(order, logits)}

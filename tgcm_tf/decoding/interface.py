@@ -5,7 +5,7 @@ from typing import Any, Protocol
 import tensorflow as tf
 
 # What a network knows of a batch of paragraphs. It has `sentence_mask`, `bool[batch, n]`, and `sentences`,
-# `float[batch, n, width]`, and may have `paragraph`, `float[batch, width]`.
+# `float[batch, n, width]`, and may have `paragraph`, `float[batch, width]`, and `belonging`, `float[batch, n]`.
 Memory = dict[str, Any]
 # Any nest of tensors shaped `[batch, hypotheses, ..., width]`. Only the last axis must keep its size.
 State = Any
@@ -41,8 +41,14 @@ class Decoder(Protocol):
 class TextDecoder(Decoder, Protocol):
     """A `Decoder` with what it takes to go from strings to answers, in Python or in an export."""
 
-    preprocessor: Any  # a `text.preprocessor.Preprocessor`
     settings: Any  # whose `width` is the size of a sentence's vector
+
+    @property
+    def stray_share(self) -> float:
+        """Above 0, its memory has `belonging`."""
+
+    def features(self, sentences: tf.RaggedTensor) -> dict[str, tf.Tensor]:
+        """What `encode` takes, and `shortened`, from `string[batch, (sentences)]`."""
 
     def inspect(self, features: dict[str, tf.Tensor], memory: Memory, order: tf.Tensor) -> dict[str, tf.Tensor]:
         """What `explain` shows besides probabilities."""

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tgcm_tf.runtime.builder import FUSED, GraphBuilder
 from tgcm_tf.layers import Bert
+from tgcm_tf.runtime.builder import FUSED, GraphBuilder
 
 _SENTENCES_AT_ONCE = 16
 

@@ -12,11 +12,11 @@ import onnx
 from tgcm_tf.core.rounding import StoredWeight
 from tgcm_tf.core.tokens import PADDING_ID
 from tgcm_tf.export.onnx_bert import Tokens, encode_tokens
-from tgcm_tf.runtime.builder import BOOL, FLOAT, FUSED, INT64, GraphBuilder
 from tgcm_tf.layers import JointEncoder, SetEncoder
 from tgcm_tf.layers.belonging import LEAST_FEATURE
 from tgcm_tf.layers.masking import RULED_OUT
 from tgcm_tf.runtime.about import About
+from tgcm_tf.runtime.builder import BOOL, FLOAT, FUSED, INT64, GraphBuilder
 
 
 def joint_graph(model: Any, weights: Mapping[str, StoredWeight], embed: bool) -> onnx.ModelProto:
@@ -41,7 +41,7 @@ def joint_graph(model: Any, weights: Mapping[str, StoredWeight], embed: bool) ->
     tokenizer = {name: getattr(model.preprocessor, name) for name in names}
     step = _pointer_step(GraphBuilder(weights, embed=True), width).SerializeToString()
     onnx.helper.set_model_props(
-        encoder, About(model.name, float(model.temperature.numpy()), tokenizer, step).to_metadata()
+        encoder, About(model.name, float(model.temperature.numpy()), tokenizer, step, model.english).to_metadata()
     )
     return encoder
 

@@ -48,7 +48,7 @@ def _save_copy(
     # The root holds just what the graphs read. Tracking the Keras model would add the optimizer, and weights twice.
     root = tf.Module()
     root.weights = list({id(v): v for function in signatures.values() for v in function.variables}.values())
-    root.resources = model.preprocessor.resources()
+    root.resources = model.resources()
     tf.saved_model.save(root, str(path), signatures)
     return list(signatures)
 

@@ -21,9 +21,9 @@ from tgcm_tf.layers.transformer import TransformerDecoder
 from tgcm_tf.layers.word_encoder import WordEncoder
 
 __all__ = [
-    "Albert",
     "AdditiveGate",
     "AdditivePointer",
+    "Albert",
     "Attention",
     "AttentionBiLSTM",
     "AttentionPooling",

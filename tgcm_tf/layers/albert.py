@@ -75,7 +75,10 @@ class Albert(keras.layers.Layer):
         joined = tf.concat([first, second[:, 1:]], axis=1)
         real = joined != PADDING_ID
         pair, column = tf.unstack(tf.cast(tf.where(real), tf.int32), 2, axis=1)
-        lengths, segment = tf.math.count_nonzero(real, 1, dtype=tf.int32), tf.cast(column >= tf.shape(first)[1], "int32")
+        lengths, segment = (
+            tf.math.count_nonzero(real, 1, dtype=tf.int32),
+            tf.cast(column >= tf.shape(first)[1], "int32"),
+        )
         packing = plan_packing(lengths, tf.zeros_like(pair), self.heads)
         packing = packing._replace(outward=pad_rows(packing.outward))
         x = take_rows(self.pieces, joined[real]) + take_rows(self.positions, tf.ragged.range(lengths).values)

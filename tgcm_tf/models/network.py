@@ -33,6 +33,19 @@ class Network(Orderer, keras.Model):
         self.temperature = self.add_weight((), "ones", "float32", trainable=False, autocast=False, name="temperature")
         self._engine = KerasEngine(self)
 
+    @property
+    def stray_share(self) -> float:
+        """The share of training paragraphs that get sentences from others. Above 0, the network judges belonging."""
+        return 0.0
+
+    def features(self, sentences: tf.RaggedTensor) -> Features:
+        """What `encode` takes, and `shortened`, from `string[batch, (sentences)]`."""
+        return self.preprocessor.features(sentences)
+
+    def resources(self) -> list[Any]:
+        """The lookup tables and the like that an export must hold on to."""
+        return self.preprocessor.resources()
+
     def _paragraphs(self, data: Any) -> Iterator[list[str]]:
         claim_tensorflow()  # reading a dataset runs it
         return iterate_paragraphs(data)

@@ -26,7 +26,7 @@ from tgcm_tf.training.replicas import from_chief, spans_workers
 from tgcm_tf.training.step import train_step
 from tgcm_tf.training.validation import evaluate_with_callbacks
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # which adds settings that have defaults, so format 1 opens as it is
 
 
 class OrderingModel(Network):
@@ -46,11 +46,6 @@ class OrderingModel(Network):
     def __init__(self, preprocessor: Preprocessor, inputs: Any, outputs: Any, **kwargs: Any) -> None:
         super().__init__(preprocessor, inputs, outputs, **kwargs)
         self.compile()
-
-    @property
-    def stray_share(self) -> float:
-        """The share of training paragraphs that get sentences from others. Above 0, the network judges belonging."""
-        return 0.0
 
     def default_optimizer(self) -> keras.optimizers.Optimizer:
         """A new optimizer on the network's own schedule."""
@@ -135,6 +130,8 @@ class OrderingModel(Network):
             validation = Validation(lambda: self._validate(valid, validation_beam), callbacks, due)
             callbacks = [validation, *callbacks]
         seed = int(from_chief(self.distribute_strategy, np.random.randint(2**31) if seed is None else seed))
+        if epochs and not (initial_epoch or initial_step):
+            self._learn_from(train, seed)
         if spans_workers(self.distribute_strategy):  # topics and word vectors that each fitted may differ in rounding
             self.set_weights([from_chief(self.distribute_strategy, weight) for weight in self.get_weights()])
 
@@ -157,6 +154,9 @@ class OrderingModel(Network):
         rest.epoch = begun.epoch + rest.epoch
         rest.history = {name: begun.history.get(name, []) + values for name, values in rest.history.items()}
         return rest
+
+    def _learn_from(self, train: Sequence[list[str]], seed: int) -> None:
+        """Takes what the network needs from the corpus as a whole, before the first step."""
 
     def train_step(self, data: Any) -> dict[str, Any]:
         return train_step(self, self._moving_weights(), data)

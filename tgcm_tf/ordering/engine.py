@@ -40,10 +40,13 @@ class Engine(Protocol):
         """
 
     def score(self, paragraphs: Sequence[list[str]], batch_size: int | None) -> list[Row]:
-        """`log_steps`, `float[1, n]`: the log-probability of each step of the order given."""
+        """`log_steps`, `float[1, n]`: the log-probability of each step of the order given.
+
+        A model that was trained for it adds `belonging`, `float[n]`, the log-odds that each sentence belongs.
+        """
 
     def score_orders(self, sentences: list[str], orders: list[list[int]]) -> Row:
-        """`log_steps`, `float[orders, n]`: the log-probability of each step of several orders of one paragraph."""
+        """What `score` gives, with `log_steps`, `float[orders, n]`, for several orders of one paragraph."""
 
     def inspect(self, sentences: list[str], order: list[int]) -> Row:
         """The arrays that `tgcm_tf.report.explain` puts names to, along `order`."""

@@ -1,15 +1,16 @@
 """Ordering, scoring, inserting, explaining and evaluating, over any engine."""
 
-import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from tgcm_tf.core.checks import check_whole_number
-from tgcm_tf.core.errors import InputError, ModelError, TgcmWarning
+from tgcm_tf.core.errors import InputError
 from tgcm_tf.core.orders import pad_orders
 from tgcm_tf.core.paragraphs import (
+    check_enough_for_odd,
     check_insertion,
     check_order,
     check_paragraph,
@@ -17,10 +18,12 @@ from tgcm_tf.core.paragraphs import (
     check_pins,
     with_an_order,
 )
-from tgcm_tf.core.results import Insertion, Ordering, Score
+from tgcm_tf.core.results import Insertion, OddOne, Ordering, Score
 from tgcm_tf.core.search import Search
 from tgcm_tf.core.windows import windows
 from tgcm_tf.metrics.evaluation import Evaluation
+from tgcm_tf.ordering.answers import as_insertion, as_ordering, as_scores, check_finite, odd_chances
+from tgcm_tf.ordering.cautions import Cautions
 from tgcm_tf.ordering.engine import Engine, Question, Row
 from tgcm_tf.report import Explanation, explain
 
@@ -40,8 +43,12 @@ class Orderer:
     """
 
     _engine: Engine
-    _has_warned = False
     preprocessor: Any  # of a model that runs here: it has `token_names`, `count_tokens` and `describe_limit`
+
+    @property
+    def english(self) -> bool:
+        """Whether the model says that it knows only English, and so warns of other text."""
+        return False
 
     def order(
         self,
@@ -65,7 +72,7 @@ class Orderer:
         """
         search = Search(beam, aim, top)
         question = _question(check_paragraph(sentences), first, last, search, "the paragraph")
-        return next(self._orderings([question], search, None))
+        return self._ordering(question, search)
 
     def order_many(
         self,
@@ -111,11 +118,15 @@ class Orderer:
 
     def score(self, sentences: Sequence[str]) -> Score:
         """Judges the order in which the sentences are given."""
-        return next(self._scored([check_paragraph(sentences)], None))
+        sentences = check_paragraph(sentences)
+        return _as_given(sentences, self._vetted(self._engine.score([sentences], None)[0], sentences))
 
     def score_many(self, paragraphs: Iterable[Sequence[str]], *, batch_size: int | None = None) -> Iterator[Score]:
         """Scores any iterable of paragraphs lazily, with results in the caller's order."""
-        return self._scored(self._paragraphs(paragraphs), batch_size)
+        checked = self._paragraphs(paragraphs)
+        _check_batch_size(batch_size)
+        rows = self._rows(checked, lambda window: self._engine.score(window, batch_size))
+        return (_as_given(sentences, row) for sentences, row in rows)
 
     def score_orders(self, sentences: Sequence[str], orders: Iterable[Iterable[int]]) -> list[Score]:
         """Judges several orders of one paragraph, which is encoded once. Each lists input indices, as `order` does."""
@@ -127,11 +138,20 @@ class Orderer:
         """Finds the place for a sentence in a paragraph whose own order stays as it is."""
         sentences = check_insertion(sentence, into)
         new = len(sentences) - 1
-        scores = self._scored_orders(sentences, [[*range(slot), new, *range(slot, new)] for slot in range(new + 1)])
-        log_probs = np.array([score.log_prob for score in scores])
-        position = int(log_probs.argmax())
-        probabilities = np.exp(log_probs - np.logaddexp.reduce(log_probs)).tolist()
-        return Insertion(position, scores[position].sentences, probabilities)
+        orders = [[*range(slot), new, *range(slot, new)] for slot in range(new + 1)]
+        return as_insertion(self._scored_orders(sentences, orders))
+
+    def odd(self, sentences: Sequence[str]) -> OddOne:
+        """Finds the sentence that least belongs among three or more, given in any order, and orders the rest."""
+        sentences = check_enough_for_odd(check_paragraph(sentences))
+        return self._odd_ones([(sentences, self._vetted(self._engine.score([sentences], None)[0], sentences))], None)[0]
+
+    def odd_many(self, paragraphs: Iterable[Sequence[str]], *, batch_size: int | None = None) -> Iterator[OddOne]:
+        """Answers `odd` for any iterable of paragraphs lazily, with results in the caller's order."""
+        checked = (check_enough_for_odd(p, f"paragraph {n}") for n, p in enumerate(self._paragraphs(paragraphs), 1))
+        _check_batch_size(batch_size)
+        rows = self._rows(checked, lambda window: self._engine.score(window, batch_size))
+        return (one for window in windows(rows, self._engine.read_ahead) for one in self._odd_ones(window, batch_size))
 
     def explain(
         self, sentences: Sequence[str], *, order: Iterable[int] | None = None, beam: int | None = None
@@ -140,10 +160,10 @@ class Orderer:
         sentences = check_paragraph(sentences)
         if order is None:
             question = _question(sentences, None, None, search := Search(beam), "the paragraph")
-            steps = next(self._orderings([question], search, None)).order
+            steps = self._ordering(question, search).order
         else:
             steps = check_order(order, len(sentences))
-        return explain(self, sentences, steps, self._vetted(self._engine.inspect(sentences, steps), "log_prob"))
+        return explain(self, sentences, steps, self._vetted(self._engine.inspect(sentences, steps), sentences))
 
     def assess(
         self, x: Any, *, beam: int | None = None, aim: str | None = None, seed: int = 0, batch_size: int | None = None
@@ -161,9 +181,9 @@ class Orderer:
         shuffled = [[sentences[i] for i in source] for sentences, source in zip(paragraphs, sources, strict=True)]
         rows = self._engine.assess(shuffled, [np.argsort(source).tolist() for source in sources], search, batch_size)
         evaluation = Evaluation(paragraphs, [], [], [])
-        for row, source in zip(rows, sources, strict=True):
+        for number, (sentences, row, source) in enumerate(zip(paragraphs, rows, sources, strict=True), 1):
             n = len(source)
-            evaluation.orders.append(source[self._vetted(row, "log_probs")["orders"][0, :n]].tolist())
+            evaluation.orders.append(source[self._vetted(row, sentences, number)["orders"][0, :n]].tolist())
             evaluation.probabilities.append(float(np.exp(row["log_probs"][0])))
             evaluation.logits.append(row["logits"][:n, :n])
         return evaluation
@@ -190,38 +210,44 @@ class Orderer:
         """Checks the paragraphs of whatever this kind of model takes as many."""
         return check_paragraphs(data)
 
+    def _rows(self, items: Iterable[Any], ask: Callable[[list[Any]], list[Row]]) -> Iterator[tuple[list[str], Row]]:
+        """The sentences and the vetted row of each paragraph or `Question`, which go to `ask` a window at a time."""
+        each = (pair for w in windows(items, self._engine.read_ahead) for pair in zip(w, ask(w), strict=True))
+        for number, (item, row) in enumerate(each, 1):
+            sentences = item.sentences if isinstance(item, Question) else item
+            yield sentences, self._vetted(row, sentences, number)
+
+    def _ordering(self, question: Question, search: Search) -> Ordering:
+        (row,) = self._engine.search([question], search, None)
+        return as_ordering(question.sentences, self._vetted(row, question.sentences), search.top)
+
     def _orderings(self, questions: Iterable[Question], search: Search, batch_size: int | None) -> Iterator[Ordering]:
         _check_batch_size(batch_size)
-        return (
-            _ordering(question.sentences, self._vetted(row, "log_probs"), search.top)
-            for window in windows(questions, self._engine.read_ahead)
-            for question, row in zip(window, self._engine.search(window, search, batch_size), strict=True)
-        )
-
-    def _scored(self, paragraphs: Iterable[list[str]], batch_size: int | None) -> Iterator[Score]:
-        _check_batch_size(batch_size)
-        return (
-            Score.from_log_steps(sentences, self._vetted(row, "log_steps")["log_steps"][0, : len(sentences)].tolist())
-            for window in windows(paragraphs, self._engine.read_ahead)
-            for sentences, row in zip(window, self._engine.score(window, batch_size), strict=True)
-        )
+        rows = self._rows(questions, lambda window: self._engine.search(window, search, batch_size))
+        return (as_ordering(sentences, row, search.top) for sentences, row in rows)
 
     def _scored_orders(self, sentences: list[str], orders: list[list[int]]) -> list[Score]:
-        logs = self._vetted(self._engine.score_orders(sentences, orders), "log_steps")["log_steps"].tolist()
-        return [Score.from_log_steps([sentences[i] for i in o], steps) for o, steps in zip(orders, logs, strict=True)]
+        return as_scores(sentences, orders, self._vetted(self._engine.score_orders(sentences, orders), sentences))
 
-    def _vetted(self, row: Row, scores: str) -> Row:
-        """Refuses a row whose `scores` are not finite, and warns the first time that a sentence is shortened."""
-        # Search goes by comparisons, so on NaN it gives something that is not an order.
-        # Only the best of `log_probs` must be finite, since the rest may just fill the beam.
-        if not np.isfinite(row[scores][0] if scores == "log_probs" else row[scores]).all():
-            raise ModelError(
-                "The model's scores are not finite, so its training has diverged. Try a lower learning_rate."
-            )
-        if row.get("shortened") and not self._has_warned:
-            self._has_warned = True
-            message = f"The model reads only {self.preprocessor.describe_limit()}. Output keeps it whole."
-            warnings.warn(message, TgcmWarning, stacklevel=2)
+    def _odd_ones(self, scored: list[tuple[list[str], Row]], batch_size: int | None) -> list[OddOne]:
+        """The rest are read again without the stray, which would sway their order."""
+        found = [(sentences, odd_chances(row, len(sentences))) for sentences, row in scored]
+        odd = [int(np.argmax(chances)) for _, chances in found]
+        rests = [Question(s[:i] + s[i + 1 :], -1, -1) for (s, _), i in zip(found, odd, strict=True)]
+        rows = self._engine.search(rests, Search(), batch_size)
+        return [
+            OddOne.of(sentences, index, chances, row["orders"][0, : len(sentences) - 1].tolist())
+            for (sentences, chances), index, row in zip(found, odd, rows, strict=True)
+        ]
+
+    @cached_property
+    def _cautions(self) -> Cautions:
+        return Cautions()
+
+    def _vetted(self, row: Row, sentences: list[str], number: int | None = None) -> Row:
+        """Refuses a row whose scores are not finite, and gives any warning that its paragraph calls for."""
+        check_finite(row)
+        self._cautions.consider(self, sentences, number, bool(row.get("shortened")))
         return row
 
 
@@ -241,7 +267,5 @@ def _pinned_question(given: Pinned, search: Search, where: str) -> Question:
     return _question(check_paragraph(given[0], where), given[1], given[2], search, where)
 
 
-def _ordering(sentences: list[str], row: Row, top: int) -> Ordering:
-    found = zip(row["orders"][:top, : len(sentences)].tolist(), row["log_probs"][:top].tolist(), strict=True)
-    best, *others = (Ordering.of(sentences, order, log_prob) for order, log_prob in found if log_prob != -np.inf)
-    return Ordering(best.order, best.sentences, best.log_prob, others)
+def _as_given(sentences: list[str], row: Row) -> Score:
+    return as_scores(sentences, [list(range(len(sentences)))], row)[0]

@@ -1,22 +1,50 @@
-"""The table of presets, with their files and cards beside it, and finding a model's file by name or path."""
+"""The table of presets, with their files and card beside it, and finding a model's file by name or path."""
 
 import os
 from pathlib import Path
+from typing import NamedTuple
 
 from tgcm_tf.core.errors import ModelError
 from tgcm_tf.core.files import StrPath
 from tgcm_tf.core.formats import ONNX_SUFFIX
 
-BUNDLED = "bundled"
+
+class Preset(NamedTuple):
+    """A model's file, and the language model that judges its orders, if one does."""
+
+    file: Path
+    language_model: str | None = None
+
+
+BUNDLED, CAREFUL, THOROUGH = "bundled", "careful", "thorough"
 BUNDLED_FILE = Path(__file__).parent / "english.tgcm"
-PRESETS = {BUNDLED: BUNDLED_FILE}
+CAREFUL_FILE = BUNDLED_FILE.with_name("careful.tgcm")
+PRESETS = {
+    BUNDLED: Preset(BUNDLED_FILE),
+    CAREFUL: Preset(CAREFUL_FILE),
+    THOROUGH: Preset(CAREFUL_FILE, "HuggingFaceTB/SmolLM2-135M@93efa2f097d58c2a74874c7e644dbc9b0cee75a2"),
+}
+# The fields of `FluencyWeights`, as `tools/presets/thorough.py` fits them.
+FLUENCY_WEIGHTS = 0.8, 0.2
 
 MODEL_FILE = "model.keras"  # in a run folder
 
 
+def find_preset(model: StrPath) -> Preset | None:
+    """The preset that a string names. A file or folder of that name wins, but `bundled` is always the preset."""
+    if isinstance(model, str) and model in PRESETS and (model == BUNDLED or not Path(model).exists()):
+        return PRESETS[model]
+    return None
+
+
 def locate(model: StrPath) -> Path:
-    """Where a model is. The string `bundled` always means the bundled one; `./bundled` is a path."""
-    return PRESETS[model] if isinstance(model, str) and model in PRESETS else Path(model)
+    """Where a preset or a path is."""
+    return preset.file if (preset := find_preset(model)) else Path(model)
+
+
+def preset_language_model(model: StrPath) -> str | None:
+    """The language model that comes with a preset."""
+    return preset.language_model if (preset := find_preset(model)) else None
 
 
 def model_file(model: StrPath) -> Path:
@@ -32,7 +60,9 @@ def model_file(model: StrPath) -> Path:
 
 
 def keras_file(model: StrPath) -> Path:
-    """The `model_file` of a model that Keras is to open. An ONNX export is refused."""
+    """The `model_file` of a model that Keras is to open. What only the ONNX engine runs is refused."""
     if (file := model_file(model)).suffix == ONNX_SUFFIX:
         raise ModelError(f"{file} is for the ONNX engine alone. Give Keras the model that it was exported from.")
+    if preset_language_model(model):
+        raise ModelError(f"{model} runs on the ONNX engine alone. To train or export, use {CAREFUL}.")
     return file

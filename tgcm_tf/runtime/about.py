@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from tgcm_tf.core.checks import check_format_version
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # which adds fields that have defaults
 
 _KEY = "tgcm"
 
@@ -21,12 +21,14 @@ class About(NamedTuple):
         tokenizer: The arguments of `WordPieceTokenizer`.
         step: The serialised graph of a decoding step. It takes some of the encoder's outputs by name, `previous`,
             `int64[hypotheses]`, and `placed`, `bool[hypotheses, n]`, and gives `scores`, `float[hypotheses, n]`.
+        english: Whether it knows only English.
     """
 
     network: str
     temperature: float
     tokenizer: dict[str, Any]
     step: bytes
+    english: bool = False
 
     def to_metadata(self) -> dict[str, str]:
         """The entries for the graph's `metadata_props`."""

@@ -32,6 +32,7 @@ class GraphBuilder:
         self._nodes: list[onnx.NodeProto] = []
         self._inputs: list[onnx.ValueInfoProto] = []
         self._constants: dict[str, onnx.TensorProto] = {}
+        self._rounded: dict[str, tuple[str, str]] = {}
 
     def input(self, name: str, dtype: int, *shape: str | int) -> str:
         """Declares an input, with a word for each size that varies."""
@@ -107,9 +108,11 @@ class GraphBuilder:
         op, (values, scale) = self.op, self.weights[kernel]
         if scale is None:
             return [op("MatMul", x, self.part(self.weight(kernel), index)) for index in parts]
-        peaks = op("Max", op("ReduceMax", x, [-1]), op("Neg", op("ReduceMin", x, [-1])), 1e-30)
         step, zero = self._constant(1 / 127), op("Cast", 128, to=onnx.TensorProto.UINT8)
-        rounded = op("QuantizeLinear", op("Mul", x, op("Reciprocal", peaks)), step, zero)
+        if x not in self._rounded:
+            peaks = op("Max", op("ReduceMax", x, [-1]), op("Neg", op("ReduceMin", x, [-1])), 1e-30)
+            self._rounded[x] = op("QuantizeLinear", op("Mul", x, op("Reciprocal", peaks)), step, zero), peaks
+        rounded, peaks = self._rounded[x]
         stored, scales = self._stored(values_member(kernel), values), self._stored(scale_member(kernel), scale)
         products = []
         for index in parts:  # folding a slice gives each product its own copy, as `dense_in_8_bits` explains
@@ -157,7 +160,9 @@ class GraphBuilder:
         outer, self._nodes = self._nodes, []
         results = write()
         nodes, self._nodes = self._nodes, outer
-        return helper.make_graph(nodes, results[0], [], [helper.make_tensor_value_info(r, FLOAT, None) for r in results])
+        return helper.make_graph(
+            nodes, results[0], [], [helper.make_tensor_value_info(r, FLOAT, None) for r in results]
+        )
 
     def _constant(self, value: Any) -> str:
         array, name = np.asarray(value), f"constant_{len(self._constants)}"

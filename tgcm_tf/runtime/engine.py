@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from tgcm_tf.core.paragraphs import as_line
 from tgcm_tf.core.search import Search
 from tgcm_tf.ordering import Question, Row
+from tgcm_tf.ordering.reading import Judge, Reading
+from tgcm_tf.ordering.search import rank_by_expected_tau
 from tgcm_tf.runtime.about import About
-from tgcm_tf.runtime.search import Scorer, beam_search, follow, log_softmax, rank_by_expected_tau
 from tgcm_tf.runtime.sessions import Sessions
 from tgcm_tf.runtime.word_pieces import WordPieceTokenizer
 
@@ -24,7 +25,7 @@ class _Encoded(NamedTuple):
     token_ids: np.ndarray
     shortened: bool
     outputs: dict[str, np.ndarray]
-    score: Scorer
+    reading: Reading
 
     def inward(self, indices: Sequence[int]) -> np.ndarray:
         """The caller's sentence numbers as the network's. -1 stays."""
@@ -39,6 +40,9 @@ class OnnxEngine:
         arrays: The weights that it names and does not hold.
         threads: How many cores to use.
         what: Its name in messages.
+
+    Attributes:
+        judges: The second opinions that each paragraph gets, in turn.
     """
 
     def __init__(self, graph: bytes, arrays: dict[str, np.ndarray], threads: int, what: str) -> None:
@@ -48,6 +52,7 @@ class OnnxEngine:
         encoder = self._encoder.on(self._threads)
         self.about = About.from_metadata(encoder.get_modelmeta().custom_metadata_map, what)
         self.tokenizer = WordPieceTokenizer(**self.about.tokenizer)
+        self.judges: list[Judge] = []
         self._step = Sessions(self.about.step, {})
         self._outputs = [each.name for each in encoder.get_outputs()]
         self._tables = [each.name for each in self._step.on(1).get_inputs() if each.name in self._outputs]
@@ -63,7 +68,7 @@ class OnnxEngine:
     ) -> list[Row]:
         def answer(encoded: _Encoded, index: int) -> Row:
             target = encoded.inward(targets[index])
-            return {**self._search(encoded, search), "logits": follow(encoded.score, target)[:, target]}
+            return {"logits": encoded.reading.logits([target])[0][:, target], **self._search(encoded, search)}
 
         return self._each(paragraphs, answer)
 
@@ -76,7 +81,7 @@ class OnnxEngine:
     def inspect(self, sentences: list[str], order: list[int]) -> Row:
         def answer(encoded: _Encoded, _: int) -> Row:
             as_given = encoded.inward(range(len(order)))
-            logs = self._log_chances(encoded, encoded.inward(order))[:, as_given]
+            logs = encoded.reading.log_chances([encoded.inward(order)])[0][:, as_given]
             return {
                 "token_ids": encoded.token_ids[as_given],
                 "encoder_attention": encoded.outputs["encoder_attention"][as_given],
@@ -89,10 +94,9 @@ class OnnxEngine:
     def _each(self, paragraphs: Sequence[list[str]], answer: Callable[[_Encoded, int], Row]) -> list[Row]:
         """Encodes each paragraph, and makes its row by `answer(encoded, its index)`."""
         side_by_side = 1 < self._threads <= len(paragraphs)
-        encoder: Any = self._encoder.on(1 if side_by_side else self._threads)
 
         def run(index: int) -> Row:
-            encoded = self._encode(encoder, paragraphs[index])
+            encoded = self._encode(paragraphs[index], 1 if side_by_side else self._threads)
             return {**answer(encoded, index), "shortened": encoded.shortened}
 
         if not side_by_side:
@@ -102,12 +106,12 @@ class OnnxEngine:
             rows = dict(zip(longest_first, pool.map(run, longest_first), strict=True))
         return [rows[index] for index in range(len(paragraphs))]
 
-    def _encode(self, encoder: Any, sentences: list[str]) -> _Encoded:
+    def _encode(self, sentences: list[str], threads: int) -> _Encoded:
         token_ids, shortened = self.tokenizer.read(sentences)
         # The network ignores input order up to rounding and ties. After this sort those cannot show it either.
         source = np.array(sorted(range(len(sentences)), key=lambda i: (token_ids[i].tobytes(), as_line(sentences[i]))))
         token_ids = token_ids[source]
-        outputs = dict(zip(self._outputs, encoder.run(None, {"token_ids": token_ids}), strict=True))
+        outputs = dict(zip(self._outputs, self._encoder.on(threads).run(None, {"token_ids": token_ids}), strict=True))
         step, tables = self._step.on(1), {name: outputs[name] for name in self._tables}
         most = _STEP_CANDIDATES // len(sentences)
 
@@ -116,19 +120,23 @@ class OnnxEngine:
             feeds = ({**tables, "previous": previous[part], "placed": placed[part]} for part in parts)
             return np.concatenate([step.run(None, feed)[0] for feed in feeds])
 
-        return _Encoded(source, token_ids, shortened, outputs, score)
+        # `ahead` is the log-probability that the column's sentence comes before the row's.
+        reading = Reading(
+            score, self.about.temperature, outputs["ahead"].T - outputs["ahead"], outputs.get("belonging")
+        )
+        for judge in self.judges:
+            reading = judge.reconsider([sentences[index] for index in source], reading, threads)
+        return _Encoded(source, token_ids, shortened, outputs, reading)
 
     def _search(self, encoded: _Encoded, search: Search, first: int = -1, last: int = -1) -> Row:
         count, pins = len(encoded.source), encoded.inward([first, last])
-        orders, log_probs = beam_search(encoded.score, count, search.width(count), self.about.temperature, *pins)
+        orders, log_probs = encoded.reading.search(search.width(count), *pins)
         if search.aim == "tau":
             orders, log_probs = rank_by_expected_tau(orders, log_probs)
         return {"orders": encoded.source[orders[: search.top]], "log_probs": log_probs[: search.top]}
 
-    def _log_chances(self, encoded: _Encoded, order: np.ndarray) -> np.ndarray:
-        """Each sentence's log-probability at each step of an order, all in the network's numbers."""
-        return log_softmax(follow(encoded.score, order) / self.about.temperature)
-
     def _log_steps(self, encoded: _Encoded, orders: Sequence[Sequence[int]]) -> Row:
-        inward = map(encoded.inward, orders)
-        return {"log_steps": np.array([self._log_chances(encoded, o)[range(len(o)), o] for o in inward])}
+        row = {"log_steps": encoded.reading.log_steps(list(map(encoded.inward, orders)))}
+        if (belonging := encoded.reading.belonging) is not None:
+            row["belonging"] = belonging[np.argsort(encoded.source)]
+        return row

@@ -10,7 +10,8 @@ from tgcm_tf.core.files import StrPath
 from tgcm_tf.core.formats import ONNX_SUFFIX
 from tgcm_tf.core.install import require_tensorflow
 from tgcm_tf.ordering import Orderer
-from tgcm_tf.presets import BUNDLED, model_file
+from tgcm_tf.ordering.judges.fluency import FluencyJudge, FluencyWeights
+from tgcm_tf.presets import BUNDLED, FLUENCY_WEIGHTS, model_file, preset_language_model
 from tgcm_tf.runtime.engine import OnnxEngine
 from tgcm_tf.runtime.sessions import thread_count
 
@@ -20,6 +21,7 @@ class OnnxOrderer(Orderer):
 
     Args:
         path: A preset, an `.onnx` export, or a joint pointer's compact file.
+        language_model: A causal language model to judge its orders, as for `tgcm_tf.load`.
 
     Attributes:
         name: The network's name.
@@ -30,7 +32,7 @@ class OnnxOrderer(Orderer):
     True
     """
 
-    def __init__(self, path: StrPath = BUNDLED) -> None:
+    def __init__(self, path: StrPath = BUNDLED, language_model: StrPath | None = None) -> None:
         file, threads = model_file(path), thread_count()
         if not runs_on_onnx(file):
             raise ModelError(
@@ -39,15 +41,24 @@ class OnnxOrderer(Orderer):
             )
         with naming_damage(file):
             self._engine = engine = OnnxEngine(*_read(file), threads, str(file))
-        self._file = file.absolute()
+        if (language_model := preset_language_model(path) if language_model is None else language_model) is not None:
+            from tgcm_tf.runtime.language.model import CausalModel  # it needs an extra
+
+            engine.judges.append(FluencyJudge(CausalModel(language_model), FluencyWeights(*FLUENCY_WEIGHTS)))
+            language_model = Path(language_model).absolute() if Path(language_model).is_dir() else language_model
+        self._sources, self._english = (file.absolute(), language_model), engine.about.english
         self.name, self.temperature, self.preprocessor = (
             engine.about.network,
             engine.about.temperature,
             engine.tokenizer,
         )
 
+    @property
+    def english(self) -> bool:
+        return self._english
+
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self._file,)
+        return type(self), self._sources
 
     def _needs_keras(self, *args: Any, **kwargs: Any) -> NoReturn:
         """The ONNX engine only answers. This raises an error that says how to get a Keras model."""

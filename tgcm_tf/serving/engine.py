@@ -67,11 +67,12 @@ class ServerEngine:
         return [{"orders": row["order"][None], "log_probs": row["log_prob"][None]} for row in rows]
 
     def score(self, paragraphs: Sequence[list[str]], batch_size: int | None) -> list[Row]:
-        return [{"log_steps": _log_steps(row)[None]} for row in self.predict("score", paragraphs, None, batch_size)]
+        rows = self.predict("score", paragraphs, None, batch_size)
+        return [{"log_steps": _log_steps(row)[None], **_belonging(row, slice(None))} for row in rows]
 
     def score_orders(self, sentences: list[str], orders: list[list[int]]) -> Row:
         rows = self.predict("score", [[sentences[index] for index in order] for order in orders])
-        return {"log_steps": np.array(list(map(_log_steps, rows)))}
+        return {"log_steps": np.array(list(map(_log_steps, rows))), **_belonging(rows[0], np.argsort(orders[0]))}
 
     def inspect(self, *_: Any, **__: Any) -> NoReturn:
         raise InputError("An export cannot explain or evaluate. Open the model itself with tgcm_tf.load.")
@@ -134,6 +135,14 @@ def open_channel(address: str, tls: bool | StrPath | grpc.ChannelCredentials) ->
         except (OSError, TypeError) as error:
             raise InputError(f"tls must be a flag, a PEM file or channel credentials: {error}.") from error
     return grpc.secure_channel(address, tls, _CHANNEL_OPTIONS)
+
+
+def _belonging(row: Row, as_given: Any) -> Row:
+    """The log-odds behind `belongs`, if the export gives that."""
+    if "belongs" not in row:
+        return {}
+    belongs = np.clip(row["belongs"][as_given].astype(float), 1e-30, 1 - 1e-8)
+    return {"belonging": np.log(belongs) - np.log1p(-belongs)}
 
 
 def _log_steps(row: Row) -> np.ndarray:

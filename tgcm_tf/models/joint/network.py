@@ -1,6 +1,7 @@
 """The joint pointer: a BERT reads the whole paragraph at once, and a pointer decodes from pairs of sentences."""
 
-from dataclasses import asdict
+from collections.abc import Sequence
+from dataclasses import asdict, replace
 from typing import Any
 
 import keras
@@ -16,6 +17,7 @@ from tgcm_tf.layers.teacher import MaskPlaced, TeacherForcing
 from tgcm_tf.models.backbone_model import BackboneModel
 from tgcm_tf.models.joint.losses import BelongingLoss, NeighbourLoss, PrecedenceLoss
 from tgcm_tf.models.joint.settings import JointSettings
+from tgcm_tf.ordering.cautions import plainly_not_english
 from tgcm_tf.text import WordPiecePreprocessor
 from tgcm_tf.text.preprocessor import Features
 
@@ -82,6 +84,15 @@ class JointPointer(BackboneModel):
     @property
     def stray_share(self) -> float:
         return self.settings.strays
+
+    @property
+    def english(self) -> bool:
+        return self.settings.english
+
+    def _learn_from(self, train: Sequence[list[str]], seed: int) -> None:
+        sample = [train[index] for index in range(0, len(train), max(1, len(train) // 200))] if self.english else []
+        if sum(map(plainly_not_english, sample)) > 0.1 * len(sample):
+            self.settings = replace(self.settings, english=False)
 
     def onnx_writer(self) -> GraphWriter | None:
         # The graph mirrors these classes, so it would silently miss what a subclass changes.

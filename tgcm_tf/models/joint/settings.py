@@ -19,6 +19,7 @@ class JointSettings(BackboneSettings):
         read_ends: Whether the model reads the start and the end of a sentence that is too long, or only its start.
         strays: The share of training paragraphs that get sentences from other ones. Above 0, the network learns
             `belongs`, and so `flow` and `odd`. 0.4 is a good share.
+        english: Whether the model knows only English, and so warns once of text that plainly is not.
 
     >>> JointSettings(pair_width=64).width
     256
@@ -31,6 +32,7 @@ class JointSettings(BackboneSettings):
     paragraph_tokens: int = 3200
     read_ends: bool = False
     strays: float = 0.0
+    english: bool = False
 
     # A short schedule, in which every block learns from the first step.
     backbone_dropout: float = 0.0
@@ -47,6 +49,7 @@ class JointSettings(BackboneSettings):
         check_whole_number("pair_width", self.pair_width)
         check_whole_number("paragraph_tokens", self.paragraph_tokens)
         check_flag("read_ends", self.read_ends)
+        check_flag("english", self.english)
         check_number("strays", self.strays, below=1)
         check_number("dropout", self.dropout, below=1)
         check_number("pair_loss", self.pair_loss)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from tgcm_tf import decoding
-from tgcm_tf.runtime.search import beam_search, follow, rank_by_expected_tau
+from tgcm_tf.ordering.search import beam_search, follow, rank_by_expected_tau
 
 TEMPERATURE = 0.7
 

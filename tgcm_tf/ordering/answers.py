@@ -1,0 +1,58 @@
+"""From an engine's rows to the results that callers get."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from tgcm_tf.core.errors import ModelError
+from tgcm_tf.core.flow import log_belongs
+from tgcm_tf.core.results import Insertion, Ordering, Score
+from tgcm_tf.ordering.engine import Row
+
+
+def check_finite(row: Row) -> None:
+    """Search goes by comparisons, so on NaN it would give something that is not an order."""
+    # Only the best of `log_probs` must be finite, since the rest may just fill the beam.
+    scores = row["log_probs"][0] if "log_probs" in row else row.get("log_steps", row.get("log_prob"))
+    if not np.isfinite(scores).all():
+        raise ModelError("The model's scores are not finite, so its training has diverged. Try a lower learning_rate.")
+
+
+def as_ordering(sentences: list[str], row: Row, top: int) -> Ordering:
+    """The best order of a search, with up to `top` in all."""
+    found = zip(row["orders"][:top, : len(sentences)].tolist(), row["log_probs"][:top].tolist(), strict=True)
+    best, *others = (Ordering.of(sentences, order, log_prob) for order, log_prob in found if log_prob != -np.inf)
+    return Ordering(best.order, best.sentences, best.log_prob, others)
+
+
+def as_scores(sentences: list[str], orders: Sequence[list[int]], row: Row) -> list[Score]:
+    """The score of each of a row's orders."""
+    return [
+        Score.from_log_steps(
+            [sentences[index] for index in order],
+            logs[: len(order)].tolist(),
+            row["belonging"][order].tolist() if "belonging" in row else None,
+        )
+        for order, logs in zip(orders, row["log_steps"], strict=True)
+    ]
+
+
+def as_insertion(slots: list[Score]) -> Insertion:
+    """The best of the paragraphs that a sentence makes in each slot."""
+    log_probs = np.array([score.log_prob for score in slots])
+    position = int(log_probs.argmax())
+    return Insertion(position, slots[position].sentences, _shares(log_probs))
+
+
+def odd_chances(row: Row, count: int) -> list[float]:
+    """Each sentence's probability of being the stray, given that there is one."""
+    if "belonging" not in row:
+        raise ModelError(
+            "This model was not trained to tell which sentences belong. "
+            "Use a preset, or train a joint pointer with strays=0.4."
+        )
+    return _shares(log_belongs(-row["belonging"][:count].astype(float), np))
+
+
+def _shares(logs: np.ndarray) -> list[float]:
+    return np.exp(logs - np.logaddexp.reduce(logs)).tolist()

@@ -1,0 +1,67 @@
+"""What a model warns of, once each: that it shortened a sentence, and that a text is not in its language."""
+
+import re
+import warnings
+from functools import cache
+from typing import Any
+
+from tgcm_tf.core.errors import TgcmWarning
+from tgcm_tf.core.paragraphs import as_line
+
+# Text with its share of these is taken for English unasked, since the identifier takes 0.4 s and 100 MB to load.
+_COMMON = frozenset(
+    "the and of to that with you it its this these are were be been has have from not by or they she his her we our "
+    "your their will can but then when which".split()
+)
+_COMMON_SHARE = 0.05
+_LEAST_BYTES, _MOST_CHARACTERS = 40, 2000
+_PLAINLY_NOT = 1e-3  # the identifier's probability of English
+_QUOTED = 40  # characters
+
+
+class Cautions:
+    """The warnings that one model has still to give."""
+
+    def __init__(self) -> None:
+        self._given: set[str] = set()
+
+    def consider(self, model: Any, sentences: list[str], number: int | None, shortened: bool) -> None:
+        """Warns of a paragraph that the model has read, which has a `number` if it was one of many."""
+        if shortened and "shortened" not in self._given:
+            limit, name = model.preprocessor.describe_limit(), _name(sentences, number)
+            self._give(
+                "shortened", f"The model reads only {limit}, and shortened one in {name}. Output keeps it whole."
+            )
+        if model.english and "language" not in self._given and plainly_not_english(sentences):
+            name = _name(sentences, number)
+            self._give("language", f"The model knows only English, so its answer is poor for {name}, which is not.")
+
+    def _give(self, kind: str, message: str) -> None:
+        self._given.add(kind)
+        warnings.warn(message, TgcmWarning, stacklevel=4)
+
+
+def plainly_not_english(sentences: list[str]) -> bool:
+    """Whether a paragraph is long enough to tell, and in another language.
+
+    >>> plainly_not_english(["Der Hund lief davon.", "Am Abend kam er müde zurück."])
+    True
+    """
+    text = " ".join(sentences)[:_MOST_CHARACTERS].lower()
+    words = re.findall(r"[^\W\d_]+", text)
+    if len("".join(words).encode()) < _LEAST_BYTES or sum(w in _COMMON for w in words) >= _COMMON_SHARE * len(words):
+        return False
+    return bool(dict(_identifier().rank(text))["en"] < _PLAINLY_NOT)
+
+
+@cache
+def _identifier() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+
+
+def _name(sentences: list[str], number: int | None) -> str:
+    opening = as_line(sentences[0])
+    quoted = repr(opening if len(opening) <= _QUOTED else f"{opening[:_QUOTED]}...")
+    return f"paragraph {number} ({quoted})" if number else f"the paragraph with {quoted}"

@@ -1,0 +1,1 @@
+"""How each kind of second opinion enters a reading. The networks that give them are elsewhere."""

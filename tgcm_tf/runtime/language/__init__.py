@@ -1,0 +1,11 @@
+"""Causal language models from Hugging Face on ONNX Runtime. This needs the `thorough` extra, and no TensorFlow."""
+
+from importlib.util import find_spec
+
+from tgcm_tf.core.errors import MissingExtraError
+
+if not all(map(find_spec, ("huggingface_hub", "onnx", "safetensors"))):
+    raise MissingExtraError(
+        "A language model needs libraries that this install leaves out. "
+        'In a clone of tgcm-tf, run: pip install "./slim[thorough]"'
+    )
