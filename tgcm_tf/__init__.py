@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from tgcm_tf.core.results import Insertion, OddOne, Ordering, Score
     from tgcm_tf.corpus import read_paragraphs, split_sentences
     from tgcm_tf.loading import load
-    from tgcm_tf.models import TGCM, ConditionalPointer, JointPointer
+    from tgcm_tf.models import TGCM, ConditionalPointer, JointPointer, JudgedPointer
 
 __version__ = "0.1.0"
 
@@ -23,6 +23,7 @@ __all__ = [
     "InputError",
     "Insertion",
     "JointPointer",
+    "JudgedPointer",
     "ModelError",
     "OddOne",
     "Ordering",
@@ -49,6 +50,7 @@ _HOMES = {
     "TGCM": "models",
     "ConditionalPointer": "models",
     "JointPointer": "models",
+    "JudgedPointer": "models",
     "load": "loading",
     "read_paragraphs": "corpus",
     "split_sentences": "corpus",

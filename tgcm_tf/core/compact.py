@@ -1,12 +1,14 @@
 """The compact file: a finished model in about a byte a weight, which both engines open.
 
 It is a zip of `config.json`, as in a `.keras` file, `compact.json`, and NumPy arrays for each weight. Format 2 names
-them, and for a joint pointer adds an ONNX graph that reads the same arrays. Format 1 numbered them.
+them, and for a joint pointer adds an ONNX graph that reads the same arrays. Format 1 numbered them. A preset may borrow
+arrays from the one beside it.
 """
 
 import json
 import zipfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +16,7 @@ import numpy as np
 
 from tgcm_tf.core.archives import GRAPH
 from tgcm_tf.core.checks import check_format_version
+from tgcm_tf.core.errors import ModelError
 from tgcm_tf.core.files import written_aside
 from tgcm_tf.core.rounding import StoredWeight
 
@@ -53,6 +56,18 @@ def write_compact(
                         np.save(file, array)
 
 
+def borrow(source: Path, lender: Path, path: Path) -> None:
+    """Copies `source` to `path` without the arrays that `lender` has too. The copy opens only beside `lender`."""
+    with zipfile.ZipFile(source) as whole, zipfile.ZipFile(lender) as other:
+        held = {(each.filename, each.CRC) for each in other.infolist() if each.filename.endswith(".npy")}
+        borrowed = {each.filename: each.CRC for each in whole.infolist() if (each.filename, each.CRC) in held}
+        about = _about(whole) | {"lender": lender.name, "borrowed": borrowed}
+        with written_aside(path) as aside, zipfile.ZipFile(aside, "w") as archive:
+            for each in whole.infolist():
+                if each.filename not in borrowed:
+                    archive.writestr(each, json.dumps(about) if each.filename == _ABOUT else whole.read(each))
+
+
 def is_compact(archive: zipfile.ZipFile) -> bool:
     """Whether the zip is a compact file of any format."""
     return _ABOUT in archive.namelist()
@@ -60,20 +75,22 @@ def is_compact(archive: zipfile.ZipFile) -> bool:
 
 def read_weights(archive: zipfile.ZipFile) -> dict[str, StoredWeight] | list[StoredWeight]:
     """The weights by name, or from a file of format 1 as a list."""
-    about, members = _about(archive), set(archive.namelist())
+    about = _about(archive)
+    with _holders(archive, about) as holders:
 
-    def read(values: str, scale: str) -> StoredWeight:
-        return StoredWeight(_array(archive, values), _array(archive, scale) if scale in members else None)
+        def read(values: str, scale: str) -> StoredWeight:
+            return StoredWeight(_array(holders, values), _array(holders, scale) if scale in holders else None)
 
-    if about["format_version"] == 1:
-        return [read(f"{index}/values.npy", f"{index}/scale.npy") for index in range(about["weights"])]
-    return {name: read(values_member(name), scale_member(name)) for name in about["weights"]}
+        if about["format_version"] == 1:
+            return [read(f"{index}/values.npy", f"{index}/scale.npy") for index in range(about["weights"])]
+        return {name: read(values_member(name), scale_member(name)) for name in about["weights"]}
 
 
 def read_graph(archive: zipfile.ZipFile) -> tuple[bytes, dict[str, np.ndarray]]:
     """The ONNX graph, and the arrays that it names."""
-    arrays = {member: _array(archive, member) for member in _about(archive)["graph_members"]}
-    return archive.read(GRAPH), arrays
+    about = _about(archive)
+    with _holders(archive, about) as holders:
+        return archive.read(GRAPH), {member: _array(holders, member) for member in about["graph_members"]}
 
 
 def _about(archive: zipfile.ZipFile) -> dict[str, Any]:
@@ -82,6 +99,26 @@ def _about(archive: zipfile.ZipFile) -> dict[str, Any]:
     return about
 
 
-def _array(archive: zipfile.ZipFile, member: str) -> np.ndarray:
-    with archive.open(member) as file:
+@contextmanager
+def _holders(archive: zipfile.ZipFile, about: dict[str, Any]) -> Iterator[dict[str, zipfile.ZipFile]]:
+    """The zip that holds each member."""
+    own = dict.fromkeys(archive.namelist(), archive)
+    if "lender" not in about:
+        yield own
+        return
+    file = Path(str(archive.filename)).with_name(about["lender"])
+    refusal = ModelError(
+        f"{archive.filename} needs the {file.name} that it came with, in the same folder. "
+        "For a file that stands alone, load the preset and call save_compact."
+    )
+    if not file.is_file():
+        raise refusal
+    with zipfile.ZipFile(file) as lender:
+        if not about["borrowed"].items() <= {(each.filename, each.CRC) for each in lender.infolist()}:
+            raise refusal
+        yield dict.fromkeys(about["borrowed"], lender) | own
+
+
+def _array(holders: Mapping[str, zipfile.ZipFile], member: str) -> np.ndarray:
+    with holders[member].open(member) as file:
         return np.lib.format.read_array(file, allow_pickle=False)

@@ -18,9 +18,9 @@ Outputs = dict[str, tf.Tensor]
 class _Encoded:
     """A batch, sorted by fingerprint and encoded, with the ways to and from the caller's numbers."""
 
-    def __init__(self, model: TextDecoder, text: tf.Tensor) -> None:
+    def __init__(self, model: TextDecoder, text: tf.Tensor, judged: bool = True) -> None:
         sentences, self._source = sort_by_fingerprint(split_lines(text))
-        features = model.features(sentences)
+        features = model.features(sentences, judged)
         self.memory, self.shortened = model.encode(features), features["shortened"]
 
     def outward(self, indices: tf.Tensor) -> tf.Tensor:
@@ -83,7 +83,7 @@ def score_text(model: TextDecoder, text: tf.Tensor, orders: tf.Tensor | None = N
 
 def embed_text(model: TextDecoder, text: tf.Tensor) -> Outputs:
     """The vectors that the pointer starts from. A network with none for the paragraph gives its sentences' mean."""
-    encoded = _Encoded(model, text)
+    encoded = _Encoded(model, text, judged=False)
     real = tf.cast(encoded.memory["sentence_mask"], tf.float32)[..., None]
     sentences = real * tf.gather(encoded.memory["sentences"], tf.maximum(encoded.as_given(), 0), batch_dims=1)
     mean = tf.reduce_sum(sentences, axis=1) / tf.reduce_sum(real, axis=1)

@@ -47,8 +47,8 @@ class TextDecoder(Decoder, Protocol):
     def stray_share(self) -> float:
         """Above 0, its memory has `belonging`."""
 
-    def features(self, sentences: tf.RaggedTensor) -> dict[str, tf.Tensor]:
-        """What `encode` takes, and `shortened`, from `string[batch, (sentences)]`."""
+    def features(self, sentences: tf.RaggedTensor, judged: bool = True) -> dict[str, tf.Tensor]:
+        """What `encode` takes, and `shortened`, from `string[batch, (sentences)]`. Only if `judged` is a judge asked."""
 
     def inspect(self, features: dict[str, tf.Tensor], memory: Memory, order: tf.Tensor) -> dict[str, tf.Tensor]:
         """What `explain` shows besides probabilities."""

@@ -15,11 +15,13 @@ from tgcm_tf.export.onnx_bert import Tokens, encode_tokens
 from tgcm_tf.layers import JointEncoder, SetEncoder
 from tgcm_tf.layers.belonging import LEAST_FEATURE
 from tgcm_tf.layers.masking import RULED_OUT
-from tgcm_tf.runtime.about import About
+from tgcm_tf.runtime.about import About, AboutJudge
 from tgcm_tf.runtime.builder import BOOL, FLOAT, FUSED, INT64, GraphBuilder
 
 
-def joint_graph(model: Any, weights: Mapping[str, StoredWeight], embed: bool) -> onnx.ModelProto:
+def joint_graph(
+    model: Any, weights: Mapping[str, StoredWeight], embed: bool, judge: AboutJudge | None = None
+) -> onnx.ModelProto:
     """The encoder of a `JointPointer`, with all else that the ONNX engine needs in its metadata.
 
     Args:
@@ -40,9 +42,8 @@ def joint_graph(model: Any, weights: Mapping[str, StoredWeight], embed: bool) ->
     names = "vocabulary", "lowercase", "max_tokens", "paragraph_tokens", "read_ends"
     tokenizer = {name: getattr(model.preprocessor, name) for name in names}
     step = _pointer_step(GraphBuilder(weights, embed=True), width).SerializeToString()
-    onnx.helper.set_model_props(
-        encoder, About(model.name, float(model.temperature.numpy()), tokenizer, step, model.english).to_metadata()
-    )
+    about = About(model.name, float(model.temperature.numpy()), tokenizer, step, model.english, judge)
+    onnx.helper.set_model_props(encoder, about.to_metadata())
     return encoder
 
 

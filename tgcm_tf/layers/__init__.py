@@ -10,6 +10,7 @@ from tgcm_tf.layers.embedding import WordEmbedding
 from tgcm_tf.layers.feed_forward import FeedForward
 from tgcm_tf.layers.fusion import AdditiveGate, Concatenation
 from tgcm_tf.layers.joint_encoder import JointEncoder
+from tgcm_tf.layers.judge import AlbertJudge
 from tgcm_tf.layers.lstm_pointer import FeedForwardPointer, PointerLSTM
 from tgcm_tf.layers.overlap import Overlap
 from tgcm_tf.layers.pointer import AdditivePointer
@@ -24,6 +25,7 @@ __all__ = [
     "AdditiveGate",
     "AdditivePointer",
     "Albert",
+    "AlbertJudge",
     "Attention",
     "AttentionBiLSTM",
     "AttentionPooling",

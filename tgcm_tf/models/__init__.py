@@ -6,6 +6,7 @@ from tgcm_tf.models.conditional import ConditionalPointer
 from tgcm_tf.models.conditional.settings import ConditionalSettings
 from tgcm_tf.models.joint import JointPointer
 from tgcm_tf.models.joint.settings import JointSettings
+from tgcm_tf.models.judged import JudgedPointer
 from tgcm_tf.models.storage.loading import load
 from tgcm_tf.models.task import OrderingModel
 from tgcm_tf.models.tgcm import TGCM
@@ -17,6 +18,7 @@ __all__ = [
     "ConditionalSettings",
     "JointPointer",
     "JointSettings",
+    "JudgedPointer",
     "OrderingModel",
     "TGCMSettings",
     "load",

@@ -38,8 +38,8 @@ class Network(Orderer, keras.Model):
         """The share of training paragraphs that get sentences from others. Above 0, the network judges belonging."""
         return 0.0
 
-    def features(self, sentences: tf.RaggedTensor) -> Features:
-        """What `encode` takes, and `shortened`, from `string[batch, (sentences)]`."""
+    def features(self, sentences: tf.RaggedTensor, judged: bool = True) -> Features:
+        """What `encode` takes, and `shortened`, from `string[batch, (sentences)]`. Only if `judged` is a judge asked."""
         return self.preprocessor.features(sentences)
 
     def resources(self) -> list[Any]:

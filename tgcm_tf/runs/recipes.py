@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any
 
 from tgcm_tf.core.errors import ModelError
-from tgcm_tf.models import TGCM, ConditionalPointer, ConditionalSettings, JointPointer, JointSettings, TGCMSettings
+from tgcm_tf.models import TGCM, ConditionalPointer, ConditionalSettings, JointPointer, JointSettings, JudgedPointer, TGCMSettings
 from tgcm_tf.models.conditional.settings import FUSIONS, RECIPES
 
 BERT_BASE = "hf://google-bert/bert-base-uncased"
@@ -79,10 +79,11 @@ ARCHITECTURES = {
 def describe_stored(config: dict[str, Any]) -> tuple[str, dict[str, Any]]:
     """The architecture and the network's settings of a model with this stored config."""
     values = config["config"]
+    kind = JointPointer.__name__ if config["class_name"] == JudgedPointer.__name__ else config["class_name"]
     names = [
         name
         for name, architecture in ARCHITECTURES.items()
-        if architecture.network.__name__ == config["class_name"] and architecture.fixed.items() <= values.items()
+        if architecture.network.__name__ == kind and architecture.fixed.items() <= values.items()
     ]
     if not names:
         raise ModelError(f"tgcm train has no architecture for a {config['class_name']}. Train it with model.fit.")

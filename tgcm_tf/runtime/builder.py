@@ -18,6 +18,11 @@ FUSED = "com.microsoft"  # the domain of ONNX Runtime's fused operators
 _IR_VERSION, _OPSETS = 9, {"": 18, FUSED: 1}
 
 
+def members(model: onnx.ModelProto) -> list[str]:
+    """The arrays that a graph names and does not hold."""
+    return [tensor.name for tensor in model.graph.initializer if tensor.external_data]
+
+
 class GraphBuilder:
     """Collects nodes. A tensor is its name, and a number or a list in its place becomes a constant.
 

@@ -12,13 +12,14 @@ from tgcm_tf.ordering import Question, Row
 from tgcm_tf.ordering.reading import Judge, Reading
 from tgcm_tf.ordering.search import rank_by_expected_tau
 from tgcm_tf.runtime.about import About
+from tgcm_tf.runtime.pair_reader import of_judge, open_judge
 from tgcm_tf.runtime.sessions import Sessions
 from tgcm_tf.runtime.word_pieces import WordPieceTokenizer
 
 _STEP_CANDIDATES = 2**15  # a wider step runs in parts, which bounds its memory
 
 
-class _Encoded(NamedTuple):
+class Encoded(NamedTuple):
     """A paragraph as the network read it, with its sentences in an order that depends on their text alone."""
 
     source: np.ndarray  # the caller's index of each of the network's sentences
@@ -48,38 +49,38 @@ class OnnxEngine:
     def __init__(self, graph: bytes, arrays: dict[str, np.ndarray], threads: int, what: str) -> None:
         self._threads = threads
         self.read_ahead = max(128, 16 * self._threads)
-        self._encoder = Sessions(graph, arrays)
+        self._encoder = Sessions(graph, {member: array for member, array in arrays.items() if not of_judge(member)})
         encoder = self._encoder.on(self._threads)
         self.about = About.from_metadata(encoder.get_modelmeta().custom_metadata_map, what)
         self.tokenizer = WordPieceTokenizer(**self.about.tokenizer)
-        self.judges: list[Judge] = []
+        self.judges: list[Judge] = [open_judge(self.about.judge, arrays)] if self.about.judge else []
         self._step = Sessions(self.about.step, {})
         self._outputs = [each.name for each in encoder.get_outputs()]
         self._tables = [each.name for each in self._step.on(1).get_inputs() if each.name in self._outputs]
 
     def search(self, questions: Sequence[Question], search: Search, batch_size: int | None) -> list[Row]:
-        def answer(encoded: _Encoded, index: int) -> Row:
+        def answer(encoded: Encoded, index: int) -> Row:
             return self._search(encoded, search, questions[index].first, questions[index].last)
 
-        return self._each([question.sentences for question in questions], answer)
+        return self.each([question.sentences for question in questions], answer)
 
     def assess(
         self, paragraphs: Sequence[list[str]], targets: Sequence[list[int]], search: Search, batch_size: int | None
     ) -> list[Row]:
-        def answer(encoded: _Encoded, index: int) -> Row:
+        def answer(encoded: Encoded, index: int) -> Row:
             target = encoded.inward(targets[index])
             return {"logits": encoded.reading.logits([target])[0][:, target], **self._search(encoded, search)}
 
-        return self._each(paragraphs, answer)
+        return self.each(paragraphs, answer)
 
     def score(self, paragraphs: Sequence[list[str]], batch_size: int | None) -> list[Row]:
-        return self._each(paragraphs, lambda encoded, _: self._log_steps(encoded, [range(len(encoded.source))]))
+        return self.each(paragraphs, lambda encoded, _: self._log_steps(encoded, [range(len(encoded.source))]))
 
     def score_orders(self, sentences: list[str], orders: list[list[int]]) -> Row:
-        return self._each([sentences], lambda encoded, _: self._log_steps(encoded, orders))[0]
+        return self.each([sentences], lambda encoded, _: self._log_steps(encoded, orders))[0]
 
     def inspect(self, sentences: list[str], order: list[int]) -> Row:
-        def answer(encoded: _Encoded, _: int) -> Row:
+        def answer(encoded: Encoded, _: int) -> Row:
             as_given = encoded.inward(range(len(order)))
             logs = encoded.reading.log_chances([encoded.inward(order)])[0][:, as_given]
             return {
@@ -89,9 +90,9 @@ class OnnxEngine:
                 "log_prob": logs[range(len(order)), order].sum(),
             }
 
-        return self._each([sentences], answer)[0]
+        return self.each([sentences], answer)[0]
 
-    def _each(self, paragraphs: Sequence[list[str]], answer: Callable[[_Encoded, int], Row]) -> list[Row]:
+    def each(self, paragraphs: Sequence[list[str]], answer: Callable[[Encoded, int], Row]) -> list[Row]:
         """Encodes each paragraph, and makes its row by `answer(encoded, its index)`."""
         side_by_side = 1 < self._threads <= len(paragraphs)
 
@@ -106,7 +107,7 @@ class OnnxEngine:
             rows = dict(zip(longest_first, pool.map(run, longest_first), strict=True))
         return [rows[index] for index in range(len(paragraphs))]
 
-    def _encode(self, sentences: list[str], threads: int) -> _Encoded:
+    def _encode(self, sentences: list[str], threads: int) -> Encoded:
         token_ids, shortened = self.tokenizer.read(sentences)
         # The network ignores input order up to rounding and ties. After this sort those cannot show it either.
         source = np.array(sorted(range(len(sentences)), key=lambda i: (token_ids[i].tobytes(), as_line(sentences[i]))))
@@ -126,16 +127,16 @@ class OnnxEngine:
         )
         for judge in self.judges:
             reading = judge.reconsider([sentences[index] for index in source], reading, threads)
-        return _Encoded(source, token_ids, shortened, outputs, reading)
+        return Encoded(source, token_ids, shortened, outputs, reading)
 
-    def _search(self, encoded: _Encoded, search: Search, first: int = -1, last: int = -1) -> Row:
+    def _search(self, encoded: Encoded, search: Search, first: int = -1, last: int = -1) -> Row:
         count, pins = len(encoded.source), encoded.inward([first, last])
         orders, log_probs = encoded.reading.search(search.width(count), *pins)
         if search.aim == "tau":
             orders, log_probs = rank_by_expected_tau(orders, log_probs)
         return {"orders": encoded.source[orders[: search.top]], "log_probs": log_probs[: search.top]}
 
-    def _log_steps(self, encoded: _Encoded, orders: Sequence[Sequence[int]]) -> Row:
+    def _log_steps(self, encoded: Encoded, orders: Sequence[Sequence[int]]) -> Row:
         row = {"log_steps": encoded.reading.log_steps(list(map(encoded.inward, orders)))}
         if (belonging := encoded.reading.belonging) is not None:
             row["belonging"] = belonging[np.argsort(encoded.source)]

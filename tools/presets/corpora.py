@@ -1,9 +1,11 @@
-"""The corpora that the bundled model is trained and scored on."""
+"""The corpora that the presets are trained and scored on."""
 
 import gzip
 import json
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
 
 import tgcm_tf
 
@@ -11,10 +13,20 @@ Paragraphs = list[list[str]]
 
 BENCHMARKS = "roc sind news wiki recipes acl nips arxiv nsf".split()
 PROSE = "textbooks health guides cookbooks steps children fiction simplewiki wikinews".split()
+JUDGED = [*PROSE, "roc", "news", "wiki", "nips"]  # on which the judges are weighed and scored
 
 
 def read(data: Path, corpus: str, split: str) -> Paragraphs:
     return [p for p in tgcm_tf.read_paragraphs(data / corpus / f"{split}.jsonl.gz") if len(p) > 1]
+
+
+def sample(paragraphs: list[Any], most: int) -> list[Any]:
+    """A fixed sample, in the file's order. A smaller one is part of a larger one."""
+    return [paragraphs[index] for index in sorted(np.random.default_rng(0).permutation(len(paragraphs))[:most])]
+
+
+def validation_sample(data: Path, each: int = 55) -> Paragraphs:
+    return [p for corpus in JUDGED for p in sample(read(data, corpus, "valid"), each)]
 
 
 class Placed(NamedTuple):

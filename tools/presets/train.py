@@ -146,7 +146,7 @@ def train_stage(data: Path, stage: int, start: Path | None, stored: Path, precis
         raise tgcm_tf.TgcmError(f"Stage {stage} failed.")
 
     model = tgcm_tf.load(folder / "run")
-    model.settings = replace(model.settings, **FINE_TUNING)
+    model.settings = replace(model.settings, english=True, **FINE_TUNING)
     model.save_compact(folder / "rounded.tgcm")
     model.temperature.assign(tgcm_tf.load(folder / "rounded.tgcm").calibrate(valid))  # that of the weights as stored
     model.save_compact(stored)

@@ -115,7 +115,7 @@ class JointPointer(BackboneModel):
     def encode(self, features: Features) -> Memory:
         sentences, pairs, before, sentence_mask = self._read(features["token_ids"])
         tables = self.pointer.project(sentences, pairs, before, sentence_mask)
-        memory = {"tables": tables, "sentences": sentences, "sentence_mask": sentence_mask}
+        memory = {"tables": tables, "before": before, "sentences": sentences, "sentence_mask": sentence_mask}
         if self.belonging:
             memory["belonging"] = self.belonging(sentences, pairs, sentence_mask)
         return memory

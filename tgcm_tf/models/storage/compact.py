@@ -11,6 +11,7 @@ from tgcm_tf.core.errors import InputError, ModelError
 from tgcm_tf.core.formats import ONNX_SUFFIX
 from tgcm_tf.export.onnx_file import GraphWriter
 from tgcm_tf.export.weights import named_weights, stored_weights
+from tgcm_tf.runtime.about import About
 
 
 def save_compact(model: keras.Model, write_graph: GraphWriter | None, path: Path) -> None:
@@ -23,9 +24,12 @@ def save_compact(model: keras.Model, write_graph: GraphWriter | None, path: Path
     if write_graph is None:
         write_compact(path, config, weights, None, [])
     else:
-        onnx_model = write_graph(model, weights, False)
-        members = [tensor.name for tensor in onnx_model.graph.initializer if tensor.external_data]
-        write_compact(path, config, weights, onnx_model.SerializeToString(), members)
+        from tgcm_tf.runtime.builder import members  # `onnx` is slow to import
+
+        graph = write_graph(model, weights, False)
+        judge = About.from_metadata({entry.key: entry.value for entry in graph.metadata_props}, model.name).judge
+        named = members(graph) + (judge.members if judge else [])
+        write_compact(path, config, weights, graph.SerializeToString(), named)
 
 
 def restore(archive: zipfile.ZipFile, config: dict[str, Any]) -> Any:

@@ -8,7 +8,7 @@ import numpy as np
 
 from tgcm_tf.core.compact import scale_member, values_member
 from tgcm_tf.core.rounding import StoredWeight, round_weight
-from tgcm_tf.runtime.builder import FLOAT, FUSED, INT64, GraphBuilder
+from tgcm_tf.runtime.builder import FLOAT, FUSED, INT64, GraphBuilder, members
 from tgcm_tf.runtime.sessions import Sessions
 
 Config = dict[str, Any]
@@ -72,8 +72,7 @@ class _Builder(GraphBuilder):
         model = self.finish(name, {name: (output, ["tokens", name])})
         stored = {values_member(key): weight.values for key, weight in self.weights.items()}
         stored |= {scale_member(key): weight.scale for key, weight in self.weights.items() if weight.scale is not None}
-        named = (tensor.name for tensor in model.graph.initializer if tensor.external_data)
-        return Sessions(model.SerializeToString(), {member: stored[member] for member in named})
+        return Sessions(model.SerializeToString(), {member: stored[member] for member in members(model)})
 
 
 def _rotation(width: int) -> np.ndarray:

@@ -1,0 +1,5 @@
+"""The joint pointer with a judge of sentence pairs, which the preset `careful` is."""
+
+from tgcm_tf.models.judged.network import JudgedPointer
+
+__all__ = ["JudgedPointer"]

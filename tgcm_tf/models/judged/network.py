@@ -1,0 +1,137 @@
+"""The judged pointer: a joint pointer that asks ALBERT about the pairs of sentences that it is unsure of."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import keras
+import tensorflow as tf
+
+from tgcm_tf import layers
+from tgcm_tf.backbones.albert import load_albert
+from tgcm_tf.core.checks import check_whole_number
+from tgcm_tf.core.errors import InputError
+from tgcm_tf.core.files import StrPath
+from tgcm_tf.core.verdicts import belonging_with, order_table, unsure_pairs
+from tgcm_tf.decoding import Memory, State
+from tgcm_tf.export.onnx_file import GraphWriter
+from tgcm_tf.export.weights import named_weights
+from tgcm_tf.metrics import Evaluation
+from tgcm_tf.models.forks import claim_tensorflow
+from tgcm_tf.models.joint import JointPointer
+from tgcm_tf.text import WordPiecePreprocessor
+from tgcm_tf.text.preprocessor import Features
+from tgcm_tf.training import read_examples, spool_examples
+
+ALBERT = "hf://albert/albert-base-v2"
+DEFAULT_PAIRS = 4000
+
+
+@keras.saving.register_keras_serializable("tgcm_tf")
+class JudgedPointer(JointPointer):
+    """A `JointPointer` with a judge of sentence pairs, as the preset `careful` is. `from_pointer` makes one.
+
+    `fit` teaches the judge's head and then the pointer. Validation, or `calibrate`, weighs the one against the other.
+
+    Args:
+        preprocessor, backbone, settings: As for `JointPointer`.
+        judge: The layer that reads pairs.
+
+    >>> model = JudgedPointer.from_pointer(tgcm_tf.load("runs/mine"), judge=tgcm_tf.load("careful").judge)  # doctest: +SKIP
+    >>> model.calibrate(valid)  # doctest: +SKIP
+    """
+
+    def __init__(
+        self,
+        preprocessor: WordPiecePreprocessor,
+        backbone: layers.Bert,
+        judge: layers.AlbertJudge,
+        name: str | None = None,
+        **settings: Any,
+    ) -> None:
+        super().__init__(preprocessor, backbone, name or "judged", **settings)
+        self.judge = judge
+
+    @classmethod
+    def from_pointer(cls, pointer: JointPointer, judge: StrPath | layers.AlbertJudge = ALBERT) -> "JudgedPointer":
+        """Returns a copy of a joint pointer with a judge.
+
+        Args:
+            judge: Another model's judge, which is copied, or an ALBERT, named as a backbone is. A new judge counts
+                for nothing until `fit_judge` and `calibrate`.
+        """
+        if not isinstance(pointer, JointPointer):
+            raise InputError(f"A judge needs a JointPointer, not a {type(pointer).__name__}.")
+        if not isinstance(judge, layers.AlbertJudge):
+            judge = layers.AlbertJudge(*load_albert(judge), name="judge")
+        config = pointer.get_config() | {"name": None, "judge": keras.saving.serialize_keras_object(judge)}
+        model = cls.from_config(config)
+        weights = named_weights(model)
+        for name, weight in named_weights(pointer).items():
+            if not name.startswith("judge/"):
+                weights[name].assign(weight)
+        model.judge.set_weights(judge.get_weights())
+        return model
+
+    @classmethod
+    def from_backbone(
+        cls, backbone: StrPath, *, seed: int | None = None, judge: StrPath = ALBERT, **settings: Any
+    ) -> "JudgedPointer":
+        """As for `JointPointer`, with a `judge` as for `from_pointer`."""
+        return cls.from_pointer(JointPointer.from_backbone(backbone, seed=seed, **settings), judge)
+
+    def fit_judge(self, x: Any, *, pairs: int = DEFAULT_PAIRS, seed: int = 0) -> None:
+        """Teaches the judge's head from up to this many `pairs` of the paragraphs' sentences. Nothing else changes."""
+        from tgcm_tf.models.judged.teaching import teach_head  # `onnx` is slow to import
+
+        claim_tensorflow()
+        check_whole_number("pairs", pairs)
+        check_whole_number("seed", seed, least=0)
+        teach_head(self, spool_examples(x), pairs, seed)
+
+    def _learn_from(self, train: Sequence[list[str]], seed: int) -> None:
+        super()._learn_from(train, seed)
+        self.fit_judge(train, seed=seed)
+
+    def _calibrate(self, x: Any) -> Evaluation:
+        from tgcm_tf.models.judged.weighing import weigh
+
+        return weigh(self, read_examples(x, "validation data"))
+
+    def onnx_writer(self) -> GraphWriter | None:
+        parts = type(self), type(self.preprocessor), type(self.backbone), type(self.judge)
+        if parts != (JudgedPointer, WordPiecePreprocessor, layers.Bert, layers.AlbertJudge):
+            return None
+        from tgcm_tf.export.onnx_judge import judged_graph
+
+        return judged_graph
+
+    def features(self, sentences: tf.RaggedTensor, judged: bool = True) -> Features:
+        features = super().features(sentences)
+        return features | {"judge_ids": self.judge.pieces.features(sentences)["token_ids"]} if judged else features
+
+    def resources(self) -> list[Any]:
+        return super().resources() + self.judge.pieces.resources()
+
+    def encode(self, features: Features) -> Memory:
+        memory, judge = super().encode(features), self.judge
+        if "judge_ids" not in features:
+            return memory
+        before, real = (tf.cast(memory[name], tf.float32) for name in ("before", "sentence_mask"))
+        asked = unsure_pairs(before, real, judge.partners, keras.ops)
+        verdicts = judge(features["judge_ids"], asked)
+        memory["judged"] = order_table(before, verdicts, asked, judge.order_weights, keras.ops)
+        if self.belonging:
+            memory["belonging"] = belonging_with(memory["belonging"], verdicts, asked, judge.belonging_weights, keras.ops)
+        return memory
+
+    def decode_step(
+        self, memory: Memory, state: State, previous: tf.Tensor, placed: tf.Tensor
+    ) -> tuple[tf.Tensor, State]:
+        scores, state = super().decode_step(memory, state, previous, placed)
+        if "judged" not in memory:
+            return scores, state
+        history = tf.concat([tf.cast(~placed, tf.float32), tf.one_hot(previous, tf.shape(placed)[-1])], axis=-1)
+        return scores + tf.cast(tf.matmul(history, memory["judged"]), scores.dtype), state
+
+    def get_config(self) -> dict[str, Any]:
+        return {**super().get_config(), "judge": keras.saving.serialize_keras_object(self.judge)}

@@ -1,0 +1,51 @@
+"""Running a graph on pairs of sentences, for a judge."""
+
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
+
+import numpy as np
+
+from tgcm_tf.ordering.judges.pairs import PairJudge, PairWeights
+from tgcm_tf.runtime.about import AboutJudge
+from tgcm_tf.runtime.sessions import Sessions
+from tgcm_tf.runtime.tokenizer import Tokenizer
+
+JUDGE = "judge"  # what the names of its weights begin with
+
+
+def of_judge(member: str) -> bool:
+    """Whether a compact file's array is the judge's."""
+    return member.split("/")[1] == JUDGE
+
+
+def open_judge(about: AboutJudge, arrays: Mapping[str, np.ndarray]) -> PairJudge:
+    """The judge that a graph's metadata describes."""
+    from tgcm_tf.runtime.sentence_pieces import SentencePieceTokenizer  # a model with no judge starts sooner without
+
+    sessions = Sessions(about.graph, {member: arrays[member] for member in about.members})
+    sessions.on(1)  # so that damage shows on loading
+    return PairJudge(PairReader(sessions, SentencePieceTokenizer(**about.tokenizer)), PairWeights(**about.weights))
+
+
+class PairReader:
+    """The `PairModel` of a graph that takes one pair's ids, as `first` and `second`.
+
+    Args:
+        remembered: How many results it keeps, since `odd` and `explain` read a paragraph twice.
+    """
+
+    def __init__(self, sessions: Sessions, tokenizer: Tokenizer, remembered: int = 2**14) -> None:
+        self._sessions, self._tokenizer = sessions, tokenizer
+        self._one = lru_cache(remembered)(self._run)
+
+    def read(self, pairs: Sequence[tuple[str, str]], threads: int) -> np.ndarray:
+        """The graph's output for each pair."""
+        if threads == 1:
+            return np.stack([self._one(*pair) for pair in pairs])
+        with ThreadPoolExecutor(threads) as pool:
+            return np.stack(list(pool.map(self._one, *zip(*pairs, strict=True))))
+
+    def _run(self, first: str, second: str) -> np.ndarray:
+        ids = (self._tokenizer.read([sentence])[0][0] for sentence in (first, second))
+        return self._sessions.on(1).run(None, dict(zip(("first", "second"), ids, strict=True)))[0]
