@@ -49,6 +49,11 @@ def light():
     return tgcm_tf.load(engine="onnx")
 
 
+@pytest.fixture(scope="session")
+def careful():
+    return tgcm_tf.load("careful", engine="onnx")
+
+
 @pytest.fixture(scope="session", params=["bundled" if name == "joint" else name for name in toy.NETWORKS])
 def model(request):
     """Each network, which tests must leave as it is. The joint pointer is the bundled one.

@@ -53,10 +53,11 @@ def test_there_is_no_circle():
     assert set(graphlib.TopologicalSorter(IMPORTS).static_order()) >= MODULES.keys()
 
 
-def test_only_the_marked_packages_and_the_keras_metrics_import_tensorflow():
+def test_only_the_marked_packages_the_keras_metrics_and_the_graph_builder_import_what_the_slim_install_lacks():
     heavy = {"tensorflow", "tensorflow_text", "tensorflow_serving", "keras", "keras_hub", "onnx", "gensim"}
     users = {module for module, names in IMPORTS.items() if heavy & {name.partition(".")[0] for name in names}}
-    assert {module for module in users if not LAYOUT[place(module)].endswith("*")} == {"tgcm_tf.metrics.order"}
+    unmarked = {module for module in users if not LAYOUT[place(module)].endswith("*")}
+    assert unmarked == {"tgcm_tf.metrics.order", "tgcm_tf.runtime.builder"}
 
 
 def test_every_public_name_resolves():

@@ -26,7 +26,8 @@ def tgcm(command, folder):
     ("command", "shown"),
     [
         ("order FILE", "Ana was cycling to work one morning.\nSuddenly"),
-        ("score FILE", "coherence 0."),
+        ("score FILE", "flow 0."),
+        ("odd FILE", "# the rest, in order"),
         ("insert Hello. FILE", "Hello."),
         ("explain FILE --out page.html", "page.html"),
         ("evaluate FILE", "tau "),
@@ -47,6 +48,12 @@ def test_the_others_name_the_command_that_brings_tensorflow(command, tmp_path):
     assert (process.returncode, process.stdout, process.stderr.count("\n")) == (2, "", 1)
     assert process.stderr.endswith("run: pip install .\n")
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_language_model_names_its_extra(tmp_path):
+    process = tgcm("order FILE --model thorough", tmp_path)
+    assert (process.returncode, process.stdout, process.stderr.count("\n")) == (2, "", 1)
+    assert process.stderr.endswith('pip install "./slim[thorough]"\n')
 
 
 def test_python_answers_and_gives_that_message_for_the_rest():

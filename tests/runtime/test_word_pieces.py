@@ -9,8 +9,9 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from tgcm_tf.core.paragraphs import as_text
+from tgcm_tf.runtime.sentence_pieces import SentencePieceTokenizer
 from tgcm_tf.runtime.word_pieces import WordPieceTokenizer
-from tgcm_tf.text import WordPiecePreprocessor
+from tgcm_tf.text import SentencePiecePreprocessor, WordPiecePreprocessor
 from tgcm_tf.text.sentences import split_lines
 
 # What this Python's Unicode tables have not assigned, TensorFlow's newer ones may have.
@@ -51,6 +52,28 @@ def test_ids_and_shortening_are_the_graphs(both, sentences, lowercase):
     assert [each.tolist() for each in ours.count_tokens([sentences])] == [
         each.tolist() for each in graphs.count_tokens([sentences])
     ]
+
+
+@pytest.fixture(scope="module")
+def both_of_the_judge(careful):
+    arguments = careful._engine.about.judge.tokenizer
+    return SentencePieceTokenizer(**arguments), SentencePiecePreprocessor(**arguments)
+
+
+@settings(max_examples=100)
+@given(st.lists(SENTENCES.map("".join).filter(str.strip), min_size=1, max_size=3))
+@example(["start " + "go " * 60 + "end", "\u200b"])
+def test_the_judges_ids_are_the_graphs(both_of_the_judge, sentences):
+    ours, graphs = both_of_the_judge
+    assert ours.read(sentences)[0].tolist() == graphs([as_text(sentences)])["token_ids"][0].numpy().tolist()
+
+
+def test_a_long_sentence_is_read_at_both_ends(light):
+    arguments = {"vocabulary": light.preprocessor.vocabulary, "lowercase": True, "max_tokens": 33, "read_ends": True}
+    sentences, ours = ["start " + "go " * 60 + "end", "Short."], WordPieceTokenizer(**arguments)
+    ids, shortened = ours.read(sentences)
+    assert (ours.token_names(ids[0]), shortened) == (["[CLS]", "start", *["go"] * 31, "end", "[SEP]"], True)
+    assert ids.tolist() == WordPiecePreprocessor(**arguments)([as_text(sentences)])["token_ids"][0].numpy().tolist()
 
 
 @pytest.mark.parametrize("lowercase", [True, False])

@@ -1,6 +1,7 @@
 """A small generated corpus, in which each sentence's first word gives its place, and networks to match."""
 
 import atexit
+import io
 import shutil
 import tempfile
 from functools import cache, partial
@@ -48,6 +49,43 @@ def backbone_folder(positions=40):
     atexit.register(shutil.rmtree, folder)
     keras.utils.set_random_seed(0)
     return save_preset(keras_hub_bert(positions=positions), folder)
+
+
+@cache
+def sentence_pieces():
+    import sentencepiece
+
+    model, marks = io.BytesIO(), {"pad_id": 0, "unk_id": 1, "bos_id": -1, "eos_id": -1}
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=(sentence.lower() for paragraph in corpus(60) for sentence in paragraph),
+        model_writer=model,
+        vocab_size=56,
+        hard_vocab_limit=False,
+        control_symbols=["[CLS]", "[SEP]", "[MASK]"],
+        minloglevel=2,
+        **marks,
+    )
+    return model.getvalue()
+
+
+@cache
+def albert_folder():
+    import keras
+    import keras_hub
+
+    folder = tempfile.mkdtemp(prefix="toy-albert-")
+    atexit.register(shutil.rmtree, folder)
+    keras.utils.set_random_seed(0)
+    backbone = keras_hub.models.AlbertBackbone(56, 12, 2, 6, 8, 24, max_sequence_length=100)
+    random = np.random.default_rng(0)
+    backbone.set_weights([weight + random.normal(0, 0.1, weight.shape) for weight in backbone.get_weights()])
+    backbone.save_to_preset(folder)
+    keras_hub.models.AlbertTokenizer(sentence_pieces()).save_to_preset(folder)
+    return folder
+
+
+def judged(**changes):
+    return tgcm_tf.JudgedPointer.from_pointer(joint(**{"strays": 0.4, **changes}), albert_folder())
 
 
 def conditional(fusion, data=None, **changes):

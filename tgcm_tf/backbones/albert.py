@@ -12,16 +12,18 @@ from tgcm_tf.core.files import StrPath
 from tgcm_tf.layers import Albert
 from tgcm_tf.text import SentencePiecePreprocessor
 
+TAPS = 8, 10, 12
+_MAX_TOKENS = 48
 _SAMPLE = "The river rose overnight, and the bridge was closed.\nSo we took the long road, which added 40 minutes."
 
 
-def load_albert(source: StrPath, taps: Sequence[int]) -> tuple[SentencePiecePreprocessor, Albert]:
+def load_albert(source: StrPath, taps: Sequence[int] = TAPS) -> tuple[SentencePiecePreprocessor, Albert]:
     """A pretrained ALBERT that is read at `taps`, and its preprocessor. `source` is as for `load_backbone`."""
     backbone, tokenizer = open_backbone(source, "Albert", "hf://albert/albert-base-v2")
     if backbone.num_groups * backbone.num_inner_repetitions != 1 or backbone.num_layers < max(taps):
         raise ModelError(f"{source}: a judge needs an ALBERT that applies one block {max(taps)} times or more.")
     pieces = base64.b64encode(tokenizer.proto).decode()
-    preprocessor = SentencePiecePreprocessor(pieces, read_ends=True, name="pieces")
+    preprocessor = SentencePiecePreprocessor(pieces, _MAX_TOKENS, read_ends=True, name="pieces")
     sizes = backbone.num_heads, backbone.hidden_dim, backbone.intermediate_dim, backbone.embedding_dim
     albert = Albert(backbone.vocabulary_size, taps, *sizes, backbone.max_sequence_length, name="backbone")
     albert.build()

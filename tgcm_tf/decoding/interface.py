@@ -48,7 +48,7 @@ class TextDecoder(Decoder, Protocol):
         """Above 0, its memory has `belonging`."""
 
     def features(self, sentences: tf.RaggedTensor, judged: bool = True) -> dict[str, tf.Tensor]:
-        """What `encode` takes, and `shortened`, from `string[batch, (sentences)]`. Only if `judged` is a judge asked."""
+        """What `encode` takes, and `shortened`, from `string[batch, (sentences)]`. With `judged`, for a judge too."""
 
     def inspect(self, features: dict[str, tf.Tensor], memory: Memory, order: tf.Tensor) -> dict[str, tf.Tensor]:
         """What `explain` shows besides probabilities."""

@@ -20,14 +20,17 @@ class VerdictHead(keras.layers.Layer):
 
     Args:
         hidden: The size of the hidden layer.
+        dropout: The rate on the features.
+        seed: For that dropout.
 
     >>> VerdictHead(hidden=4)(tf.ones([3, 2, 10])).shape
     TensorShape([3, 2, 2])
     """
 
-    def __init__(self, hidden: int, **kwargs: Any) -> None:
+    def __init__(self, hidden: int, dropout: float = 0.0, seed: int | None = None, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.hidden = hidden
+        self.dropout = keras.layers.Dropout(dropout, (None, 1, None), seed, dtype="float32")
         self.to_sides = keras.layers.Dense(2 * hidden, dtype="float32", name="sides")
         self.to_verdict = keras.layers.Dense(KINDS, dtype="float32", name="verdict")
 
@@ -37,12 +40,13 @@ class VerdictHead(keras.layers.Layer):
         self.to_sides.build(features_shape)
         self.to_verdict.build((None, self.hidden))
 
-    def call(self, features: tf.Tensor) -> tf.Tensor:
-        own, other = tf.split(self.to_sides((features - self.mean) / self.spread), 2, axis=-1)
+    def call(self, features: tf.Tensor, training: bool = False) -> tf.Tensor:
+        standard = self.dropout((features - self.mean) / self.spread, training=training)
+        own, other = tf.split(self.to_sides(standard), 2, axis=-1)
         return self.to_verdict(tf.nn.gelu(own + other[:, ::-1]))
 
     def get_config(self) -> dict[str, Any]:
-        return {**super().get_config(), "hidden": self.hidden}
+        return {**super().get_config(), "hidden": self.hidden, "dropout": self.dropout.rate, "seed": self.dropout.seed}
 
 
 @keras.saving.register_keras_serializable("tgcm_tf")
@@ -90,7 +94,13 @@ class AlbertJudge(keras.layers.Layer):
     def get_config(self) -> dict[str, Any]:
         pieces, albert = map(keras.saving.serialize_keras_object, (self.pieces, self.albert))
         del albert["config"]["dtype"]  # it takes the precision in force when it is loaded
-        return {"name": self.name, "pieces": pieces, "albert": albert, "hidden": self.head.hidden, "partners": self.partners}
+        return {
+            "name": self.name,
+            "pieces": pieces,
+            "albert": albert,
+            "hidden": self.head.hidden,
+            "partners": self.partners,
+        }
 
     @classmethod
     def from_config(cls, config: dict[str, Any]) -> "AlbertJudge":

@@ -39,7 +39,7 @@ class Network(Orderer, keras.Model):
         return 0.0
 
     def features(self, sentences: tf.RaggedTensor, judged: bool = True) -> Features:
-        """What `encode` takes, and `shortened`, from `string[batch, (sentences)]`. Only if `judged` is a judge asked."""
+        """What `encode` takes, and `shortened`, from `string[batch, (sentences)]`. With `judged`, for a judge too."""
         return self.preprocessor.features(sentences)
 
     def resources(self) -> list[Any]:

@@ -4,7 +4,15 @@ from dataclasses import dataclass, field, fields
 from typing import Any
 
 from tgcm_tf.core.errors import ModelError
-from tgcm_tf.models import TGCM, ConditionalPointer, ConditionalSettings, JointPointer, JointSettings, JudgedPointer, TGCMSettings
+from tgcm_tf.models import (
+    TGCM,
+    ConditionalPointer,
+    ConditionalSettings,
+    JointPointer,
+    JointSettings,
+    JudgedPointer,
+    TGCMSettings,
+)
 from tgcm_tf.models.conditional.settings import FUSIONS, RECIPES
 
 BERT_BASE = "hf://google-bert/bert-base-uncased"

@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+from train import passes
 
 import tgcm_tf
 from corpora import Paragraphs, read, validation_sample
@@ -15,7 +16,6 @@ from tgcm_tf.cli.console import import_tensorflow_quietly, run
 from tgcm_tf.core.compact import borrow
 from tgcm_tf.corpus.survey import Survey
 from tgcm_tf.presets import BUNDLED_FILE, CAREFUL_FILE
-from train import passes
 
 # Paragraphs, from each of which the judge learns one pair.
 MIX = passes(

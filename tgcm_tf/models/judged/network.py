@@ -36,7 +36,8 @@ class JudgedPointer(JointPointer):
         preprocessor, backbone, settings: As for `JointPointer`.
         judge: The layer that reads pairs.
 
-    >>> model = JudgedPointer.from_pointer(tgcm_tf.load("runs/mine"), judge=tgcm_tf.load("careful").judge)  # doctest: +SKIP
+    >>> pointer, judge = tgcm_tf.load("runs/mine"), tgcm_tf.load("careful").judge  # doctest: +SKIP
+    >>> model = JudgedPointer.from_pointer(pointer, judge)  # doctest: +SKIP
     >>> model.calibrate(valid)  # doctest: +SKIP
     """
 
@@ -121,7 +122,9 @@ class JudgedPointer(JointPointer):
         verdicts = judge(features["judge_ids"], asked)
         memory["judged"] = order_table(before, verdicts, asked, judge.order_weights, keras.ops)
         if self.belonging:
-            memory["belonging"] = belonging_with(memory["belonging"], verdicts, asked, judge.belonging_weights, keras.ops)
+            memory["belonging"] = belonging_with(
+                memory["belonging"], verdicts, asked, judge.belonging_weights, keras.ops
+            )
         return memory
 
     def decode_step(

@@ -38,7 +38,9 @@ def weigh(model: Any, paragraphs: list[list[str]]) -> Evaluation:
     judge = light.engine.judges.pop()
     assert isinstance(judge, PairJudge)
     sound = _hear(light.engine, judge, paragraphs)
-    log_temperature, *weights = _fit(_order_loss(sound), [np.log(model.temperature.numpy()), *layer.order_weights.numpy()])
+    log_temperature, *weights = _fit(
+        _order_loss(sound), [np.log(model.temperature.numpy()), *layer.order_weights.numpy()]
+    )
     model.temperature.assign(np.exp(log_temperature))
     layer.order_weights.assign(weights)
 
@@ -88,5 +90,7 @@ def _belonging_loss(cases: list[tuple[Row, int]]) -> Callable[[np.ndarray], floa
 
 def _fit(loss: Callable[[np.ndarray], float], present: Any) -> np.ndarray:
     start = np.array(present, float)
-    found = minimize(lambda x: loss(x) + np.sum(((x - start) / _PRIOR_SPREAD) ** 2) / 2, start, tol=1e-6, method="L-BFGS-B")
+    found = minimize(
+        lambda x: loss(x) + np.sum(((x - start) / _PRIOR_SPREAD) ** 2) / 2, start, tol=1e-6, method="L-BFGS-B"
+    )
     return found.x

@@ -1,0 +1,44 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+import toy
+from tgcm_tf.training import training_batches
+from tgcm_tf.training.pairs import APART, LATER, NEXT, draw_pairs
+from tgcm_tf.training.strays import plant
+
+CORPORA = st.lists(st.sampled_from([2, 3, 5, 100]), min_size=1, max_size=12).map(
+    lambda lengths: [[(number, place) for place in range(length)] for number, length in enumerate(lengths)]
+)
+
+
+@given(CORPORA, st.integers(0, 999))
+def test_strays_come_from_elsewhere_and_the_rest_keep_their_order(corpus, seed):
+    own, strays = plant(corpus, 0, np.random.default_rng(seed))
+    assert own == sorted(set(own) & set(corpus[0])) != []
+    assert all(number > 0 for number, _ in strays)
+    assert len(set(strays)) == len(strays) <= 100 - len(own)
+
+
+def test_each_kind_of_pair_is_what_it_says():
+    corpus = [[(number, place) for place in range(2 + number % 5)] for number in range(60)]
+    kinds = set()
+    for (number, place), (other, later), kind in draw_pairs(corpus, 3, np.random.default_rng(0)):
+        assert kind == (APART if number != other else {0: None, 1: NEXT}.get(max(later - place, 0), LATER))
+        kinds.add(kind)
+    assert kinds == {NEXT, LATER, APART}
+
+
+def test_a_batchs_order_leaves_the_strays_out():
+    words = toy.PIECES[-24:]
+    corpus = [[f"{step} {word}" for step in toy.STEPS[:3]] for word in words]
+    preprocessor = toy.joint().preprocessor
+    inputs, orders = next(iter(training_batches(corpus, preprocessor, 24, seed=0, strays=0.5)))
+    planted = 0
+    for ids, order in zip(inputs["token_ids"].numpy(), orders.numpy(), strict=True):
+        own, others = ids[order[order >= 0]], np.delete(ids, order[order >= 0], axis=0)
+        assert own[:, 1].tolist() == sorted(set(own[:, 1]))
+        assert len(set(own[:, 2])) == 1
+        assert own[0, 2] not in others[:, 2]
+        planted += others.any()
+    assert 4 < planted < 20

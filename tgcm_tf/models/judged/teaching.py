@@ -1,0 +1,81 @@
+"""Teaching a judge's head. ALBERT stays as it is, so each pair is read once, on the ONNX engine."""
+
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import keras
+import numpy as np
+
+from tgcm_tf.core.errors import InputError
+from tgcm_tf.core.verdicts import KINDS
+from tgcm_tf.export.onnx_judge import features_graph, tokenizer_arguments
+from tgcm_tf.export.weights import stored_weights
+from tgcm_tf.layers.judge import VerdictHead
+from tgcm_tf.runtime.pair_reader import PairReader
+from tgcm_tf.runtime.sentence_pieces import SentencePieceTokenizer
+from tgcm_tf.runtime.sessions import Sessions, thread_count
+from tgcm_tf.training.pairs import APART, Pair, draw_pairs
+from tgcm_tf.training.spool import Spool
+
+_MOST_OF_A_PARAGRAPH = 4  # pairs
+_AT_ONCE = 256
+_EPOCHS, _BATCH, _DROPOUT = 6, 128, 0.3
+_RATE, _DECAY = 3e-4, 1.0
+_TUNING = 0.3  # of that rate, for a head that has been taught before
+_HELD_OUT = 0.1
+
+
+def teach_head(model: Any, corpus: Spool, most: int, seed: int) -> None:
+    """Fits a `JudgedPointer`'s head to at most this many pairs from the corpus."""
+    corpus = corpus.thinned(most)
+    pairs = list(draw_pairs(corpus, min(most // len(corpus), _MOST_OF_A_PARAGRAPH), np.random.default_rng(seed)))
+    head = model.judge.head
+    taught = head.mean.numpy().any()
+    if not pairs:
+        if taught:
+            return
+        raise InputError("A judge needs paragraphs whose sentences differ.")
+    features, kinds = read_features(model, pairs), np.array([pair.kind for pair in pairs])
+    if not taught:
+        head.mean.assign(features.mean(axis=(0, 1), dtype=np.float32))
+        head.spread.assign(features[:: 1 + len(pairs) // 4096].std(axis=(0, 1), dtype=np.float32) + 1e-3)
+    # Strategy scopes and precision policies belong to a thread, so a new one trains a plain float32 copy.
+    with ThreadPoolExecutor(1) as thread:
+        head.set_weights(thread.submit(_train, head.hidden, head.get_weights(), features, kinds, taught, seed).result())
+
+
+def read_features(model: Any, pairs: list[Pair]) -> np.ndarray:
+    """`float16[pairs, 2, features]`."""
+    sessions = Sessions(features_graph(model.judge, stored_weights(model)), {})
+    reader = PairReader(sessions, SentencePieceTokenizer(**tokenizer_arguments(model.judge)), remembered=0)
+    features = np.empty((len(pairs), 2, model.judge.albert.features), np.float16)
+    for start in range(0, len(pairs), _AT_ONCE):
+        some = [(pair.first, pair.second) for pair in pairs[start : start + _AT_ONCE]]
+        features[start : start + _AT_ONCE] = reader.read(some, thread_count())
+    return features
+
+
+def _train(
+    hidden: int, weights: list[np.ndarray], features: np.ndarray, kinds: np.ndarray, taught: bool, seed: int
+) -> list[np.ndarray]:
+    """The new weights. A head that was `taught` keeps its old ones unless the new do better on held-out pairs."""
+    head, readings = VerdictHead(hidden, _DROPOUT, seed), keras.Input(features.shape[1:])
+    verdicts = keras.ops.reshape(head(readings), (-1, 2 * KINDS))
+    student = keras.Model(readings, keras.ops.pad(verdicts, [(0, 0), (0, 1)]))  # the last class is `APART`, at 0
+    head.set_weights(weights)
+    classes, rng = np.where(kinds == APART, 2 * KINDS, kinds), np.random.default_rng(seed)
+    held, train = np.split(rng.permutation(len(kinds)), [int(_HELD_OUT * len(kinds)) if taught else 0])
+    if taught and not len(held):
+        return weights
+    batches = [b for _ in range(_EPOCHS) for b in np.array_split(rng.permutation(train), -(-len(train) // _BATCH))]
+    rate = keras.optimizers.schedules.PolynomialDecay(_RATE * (_TUNING if taught else 1), len(batches), 0.0)
+    loss = keras.losses.SparseCategoricalCrossentropy(from_logits=True)
+    student.compile(keras.optimizers.AdamW(rate, weight_decay=_DECAY), loss, jit_compile=False)
+
+    def held_out_loss() -> float:
+        return float(loss(classes[held], student(features[held])))
+
+    before = held_out_loss() if taught else None
+    for batch in batches:
+        student.train_on_batch(features[batch].astype(np.float32), classes[batch])
+    return head.get_weights() if before is None or held_out_loss() < before else weights

@@ -1,0 +1,80 @@
+"""Scores a model's `flow` and `odd` on the prose sets, and prints the tables of the presets' card.
+
+Each paragraph is also shuffled, and has a sentence replaced by one from another document of its set, or by one from
+elsewhere in its own. `odd` gets the first four sentences of those that have as many, and that stray in a random place.
+"""
+
+import argparse
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from scipy.stats import mannwhitneyu
+
+from corpora import PROSE, Placed, read_placed, sample
+from tables import pooled, print_table
+from tgcm_tf.cli.console import run
+from tgcm_tf.cli.options import add_model_and_engine, load_model, whole_number
+from tgcm_tf.ordering import Orderer
+
+KINDS = "sound", "shuffled", "another", "same"
+AMONG = 5
+
+
+class Case(NamedTuple):
+    """A paragraph for `flow` or, with the place of its stray, for `odd`."""
+
+    kind: str
+    sentences: list[str]
+    stray: int | None = None
+
+
+def cases(paragraph: Placed, corpus: list[Placed], rng: np.random.Generator) -> list[Case]:
+    own = shuffled = paragraph.sentences
+    while shuffled == own:
+        shuffled = [own[index] for index in rng.permutation(len(own))]
+    made = [Case("sound", own), Case("shuffled", shuffled)]
+    for kind in KINDS[2:]:
+        sources = (each for each in corpus if (each.document == paragraph.document) == (kind == "same"))
+        if strays := [sentence for each in sources for sentence in each.sentences if sentence not in own]:
+            stray, replaced, place = strays[rng.integers(len(strays))], rng.integers(len(own)), int(rng.integers(AMONG))
+            made.append(Case(kind, [*own[:replaced], stray, *own[replaced + 1 :]]))
+            if len(own) >= AMONG - 1:
+                made.append(Case(kind, [*own[:place], stray, *own[place : AMONG - 1]], place))
+    return made
+
+
+def answer(model: Orderer, asked: list[Case]) -> list[tuple[Case, float]]:
+    """Each case's `flow`, or whether its stray is the sentence that `odd` names: the one that least belongs."""
+    scores = model.score_many(case.sentences for case in asked)
+    return [
+        (case, float(score.flow or 0 if case.stray is None else np.argmin(score.belongs or []) == case.stray))
+        for case, score in zip(asked, scores, strict=True)
+    ]
+
+
+def cells(rows: list[tuple[Case, float]]) -> list[str]:
+    sound, *faulty = ([x for case, x in rows if case.kind == kind and case.stray is None] for kind in KINDS)
+    found = ([x for case, x in rows if case.kind == kind and case.stray is not None] for kind in KINDS[2:])
+    areas = (f"{mannwhitneyu(sound, xs).statistic / len(sound) / len(xs):.3f}" if xs else "" for xs in faulty)
+    return [f"{len(sound):,}", *areas, *(f"{100 * np.mean(xs):.1f} of {len(xs):,}" if xs else "" for xs in found)]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True, help="holds CORPUS/{valid,test}.jsonl.gz")
+    parser.add_argument("--split", choices=("valid", "test"), default="test", help="default: %(default)s")
+    parser.add_argument("--most", metavar="N", type=whole_number(1), default=300, help="of each set (default: 300)")
+    add_model_and_engine(parser)
+    args = parser.parse_args()
+    model, rng, rows = load_model(args), np.random.default_rng(0), {}
+    for name in PROSE:
+        corpus = [p for p in read_placed(args.data, name, args.split) if len(set(p.sentences)) > 1]
+        rows[name] = answer(model, [case for p in sample(corpus, args.most) for case in cases(p, corpus, rng)])
+    headings = "Paragraphs", "AUC: shuffled", "Another document", "The same", "`odd`, %: another document", "The same"
+    print_table(headings, pooled(rows), cells)
+
+
+if __name__ == "__main__":
+    sys.exit(run(main))
