@@ -16,6 +16,7 @@ from tgcm_tf import InputError, ModelError
 from tgcm_tf.cli import main
 from tgcm_tf.core.compact import borrow
 from tgcm_tf.core.paragraphs import as_text
+from tgcm_tf.core.rounding import round_weight
 
 STORIES = [*toy.corpus(6, seed=3), ["Alone."], [s for story in toy.corpus(6, seed=4) for s in story]]
 FOUR = ["Later the salt.", "First the oven spoon.", "Finally the rose hedge root.", "Next the bread."]
@@ -23,11 +24,13 @@ FOUR = ["Later the salt.", "First the oven spoon.", "Finally the rose hedge root
 
 @pytest.fixture(scope="module")
 def judged():
-    """With no weight left at 0, where a wrong formula could hide. Its matrices are too small to be rounded."""
+    """With no weight left at 0, where a wrong formula could hide. Storing it rounds nothing more."""
     model, random = toy.judged(), np.random.default_rng(0)
     model.set_weights([weight + random.normal(0, 0.05, weight.shape) for weight in model.get_weights()])
     for weight in model.judge.order_weights, model.judge.belonging_weights:
         weight.assign(random.normal(0, 0.5, weight.shape))
+    kernel = model.judge.head.to_sides.kernel
+    kernel.assign(round_weight("kernel", kernel.numpy()).restore())
     model.temperature.assign(0.7)
     return model
 
@@ -79,7 +82,7 @@ def test_stored_files_open_whole(judged, compact, tmp_path):
         model = tgcm_tf.load(path)
         assert type(model) is tgcm_tf.JudgedPointer
         for found, expected in zip(model.get_weights(), judged.get_weights(), strict=True):
-            assert_allclose(found, expected, atol=0.02 if path == compact else 0)
+            assert_allclose(found, expected, atol=1e-6)
 
 
 def test_the_saved_model_asks_the_judge_but_not_for_vectors(judged, tmp_path):
