@@ -9,15 +9,23 @@ ROOT = Path(__file__).parent
 
 # The command and the ONNX engine.
 SLIM = [
-    "nltk>=3.9,<4",
+    "chardet>=7.8,<8",
+    "ijson>=3.4,<4",
+    "lxml>=6,<7",
+    "markdown-it-py>=4,<5",
+    "mdit-py-plugins>=0.5,<1",
     "numpy>=2,<3",
     "onnxruntime>=1.23,<2",
+    "openpyxl>=3.1,<4",
     "py3langid>=0.4,<0.5",
+    "python-docx>=1.2,<2",
+    "sentencex>=1.0.32,<1.1",
     "sentencepiece>=0.2,<0.3",
     "tokenizers>=0.22,<2",
 ]
 # Fetching a language model, and writing its graph. KerasHub needs the first two as well, and does not install them.
 THOROUGH = ["huggingface-hub>=0.30", "safetensors>=0.5", "onnx>=1.19,<2"]
+PARQUET = ["pyarrow>=18"]
 # Training, exporting and serving.
 TENSORFLOW = [
     "tensorflow>=2.22,<2.23",
@@ -35,9 +43,9 @@ TENSORFLOW = [
 # Where all of those have wheels. tensorflow-text has none for Windows or Intel Macs, and gensim none for Python 3.14.
 APPLE_SILICON = 'sys_platform == "darwin" and platform_machine == "arm64"'
 HAS_WHEELS = f'python_version < "3.14" and (sys_platform == "linux" or ({APPLE_SILICON}))'
-FULL = [*SLIM, *THOROUGH, *(f"{requirement}; {HAS_WHEELS}" for requirement in TENSORFLOW)]
+FULL = [*SLIM, *THOROUGH, *PARQUET, *(f"{requirement}; {HAS_WHEELS}" for requirement in TENSORFLOW)]
 PLOTS = ["matplotlib>=3.8"]
-CHECKS = ["hypothesis", "ipykernel", "mypy", "nbclient", "pytest", "pytest-xdist", "ruff", "trustme", "uv"]
+CHECKS = ["hypothesis", "ipykernel", "mypy", "nbclient", "pandas", "pytest", "pytest-xdist", "ruff", "trustme", "uv"]
 
 COMMON = {
     "version": re.findall(r'__version__ = "(.+)"', (ROOT / "tgcm_tf" / "__init__.py").read_text(encoding="utf-8"))[0],

@@ -12,6 +12,6 @@ setup(
     description="Put shuffled sentences into a coherent order, without TensorFlow",
     package_dir={"tgcm_tf": "../tgcm_tf"},
     install_requires=SHARED["SLIM"],
-    extras_require={"plots": SHARED["PLOTS"], "thorough": SHARED["THOROUGH"]},
+    extras_require={name.lower(): SHARED[name] for name in ("PLOTS", "PARQUET", "THOROUGH")},
     **SHARED["COMMON"],
 )

@@ -233,4 +233,4 @@ def test_help_and_usage_errors_import_nothing_heavy(arguments, code):
     imported = {line.rpartition("|")[2].strip() for line in process.stderr.splitlines()}
     assert process.returncode == code
     assert "tgcm_tf.cli" in imported
-    assert not imported & {"tensorflow", "keras", "numpy", "nltk", "gensim"}
+    assert not imported & {"tensorflow", "keras", "numpy", "gensim", "chardet", "markdown_it", "openpyxl", "docx"}

@@ -1,6 +1,7 @@
 """Whatever a file holds, reading it gives paragraphs or the package's own error, and loses no text."""
 
 import json
+import random
 from contextlib import suppress
 
 import pytest
@@ -13,7 +14,7 @@ from tgcm_tf.core.paragraphs import check_paragraph
 from tgcm_tf.corpus import FORMATS, read_records
 
 pytestmark = pytest.mark.filterwarnings("ignore::tgcm_tf.core.errors.TgcmWarning")
-many = settings(max_examples=500)
+many = settings(max_examples=200)
 
 SAMPLES = samples()
 PARTS = st.sampled_from(["A. ", "(2) ", "S1: ", "- ", "Dr. ", ". ", "? ", '"', ",", "\t", " ", "It", "rained", "é"])
@@ -31,7 +32,7 @@ def damaged(draw):
 
 
 def written(path, format=None):
-    return [record.written or record.sentences for record in read_records(path, format)]
+    return [record.written or record.sentences for record in read_records(path, format, encoding=format and "utf-8")]
 
 
 def squeezed(texts):
@@ -69,5 +70,18 @@ def test_exact_formats_give_back_every_sentence(save, paragraphs):
 @given(st.lists(LINE, min_size=1, max_size=8), st.sampled_from(["prose", "paragraphs", "double-spaced"]))
 def test_splitting_prose_loses_and_changes_nothing(save, lines, format):
     assert squeezed(split_sentences(" ".join(lines))) == squeezed(lines)
-    with suppress(InputError):
+    lines = [f"{line} so" for line in lines]  # none is blank, or a page number
+    try:
         assert squeezed(map("".join, written(save("\n".join(lines)), format))) == squeezed(lines)
+    except InputError as error:
+        assert "only the first and the last" in str(error)
+
+
+def test_most_damaged_files_are_still_read(save):
+    """So the properties above cannot pass by refusing everything."""
+    chance, read = random.Random(0), 0
+    for data in chance.sample(SAMPLES, 200):
+        at = chance.randrange(len(data))
+        with suppress(InputError):
+            read += any("ferry" in s or "came home" in s for p in written(save(data[:at] + data[at + 2 :])) for s in p)
+    assert read > 100

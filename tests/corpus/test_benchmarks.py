@@ -35,6 +35,7 @@ def test_a_file_for_each_split(save, tmp_path, names, content):
     ("lists", "entry", "file"),
     [(SPLITS, "P{}.txt", "P{}.txt"), (["2013le_papers", "2014_papers", "2015_papers"], "{}", "a{}.txt")],
 )
+@pytest.mark.filterwarnings("ignore:.*read as Windows-125")
 def test_a_file_for_each_abstract(save, tmp_path, lists, entry, file):
     for number, name in enumerate(lists):
         save(f"{entry.format(number)}\n\n", f"split/{name}")
@@ -50,6 +51,7 @@ def award(abstract):
     return f"Title       : Tea\nFile        : a1\nAbstract    :\n              {abstract}\n".encode("latin-1")
 
 
+@pytest.mark.filterwarnings("ignore:.*read as Windows-125")
 def test_nsf_awards_are_split_by_year_and_length(save, tmp_path):
     for year in (1990, 1999, 2000, 2003):
         for count in (1, 2, 16, 41):

@@ -11,6 +11,7 @@ from tgcm_tf.corpus.labels import read_option
 
 SENTENCES = ["She drank it by the stove.", "Ana came home cold.", "Then J. Smith came to the door.", "He made tea."]
 STYLES = ["{}. ", "({}) ", "{}) ", "[{}] ", "{}: ", "{} : ", "{}\t", "{} - ", "{}.", "({})", "{}.\u00a0"]
+STYLES += [r"{}\. ", r"\({}\) ", "**{}.** "]
 NAMES = [list("ABCD"), list("PQRS"), list("cadb"), list("1234"), ["i", "ii", "iii", "iv"], ["S1", "S2", "S3", "S4"]]
 LETTERED = [f"{name}. {sentence}" for name, sentence in zip("ABCD", SENTENCES, strict=True)]
 
@@ -62,6 +63,63 @@ def test_instructions_and_choices_are_left_out_with_a_warning(save, between):
         assert [record.written for record in read_records(save(f"{question}\n\n{question}"))] == [LETTERED] * 2
 
 
+NUMBERED = [f"{n}. {sentence}" for n, sentence in enumerate(SENTENCES, 1)]
+ROUND = [f"({name}) {sentence}" for name, sentence in zip("ABCD", SENTENCES, strict=True)]
+ASKING = "Four lines of a tale follow. Somebody has mixed them up."
+ORDERS = {"a": "BDAC", "b": "ADCB"}
+
+
+@pytest.mark.filterwarnings("ignore:.*left out as a heading")
+@pytest.mark.parametrize("between", ["\n", "\n\n"])
+@pytest.mark.parametrize(
+    ("lines", "options"),
+    [
+        (["{}. " + ASKING, *LETTERED, "(a) BDAC (b) ADCB"], ORDERS),
+        (["{}. " + ASKING, *NUMBERED], {}),
+        (["Q{}. " + ASKING, "", *NUMBERED, "a) 2, 4, 1, 3", "b) 1, 4, 3, 2"], {"a": "2, 4, 1, 3", "b": "1, 4, 3, 2"}),
+        (["Question {}", ASKING, *LETTERED, "1. BDAC", "2. ADCB", "Answer: 1"], {"1": "BDAC", "2": "ADCB"}),
+        (
+            ["Q.{}", *LETTERED, "Which is the best sequence?", "A. BDAC", "B. None of these"],
+            {"A": "BDAC", "B": "None of these"},
+        ),
+        (["{}) Sort them: " + " ".join(ROUND) + " (a) BDAC (b) ADCB"], ORDERS),
+        (textwrap.wrap("Q{}: " + ASKING + " " + " ".join(ROUND), 50), {}),
+        (["{}. " + LETTERED[0], *LETTERED[1:], "Options:", "BDAC", "ADCB"], {"1": "BDAC", "2": "ADCB"}),
+        (["{}.", *(line for item in LETTERED for line in item.split(" ", 1))], {}),
+        (
+            ["{}. Which does not belong?", *NUMBERED, "(a) 1  (c) 3", "(b) 2  (d) 4"],
+            dict(zip("acbd", "1324", strict=True)),
+        ),
+        (["## Question {}", *LETTERED, "(1) B-D-A-C (2) B-D-A-E"], {"1": "B-D-A-C", "2": "B-D-A-E"}),
+    ],
+)
+def test_a_sheet_keeps_each_questions_number_and_options(save, lines, options, between):
+    numbers = ["1", "2", "3", "4", "5", "6", "7"]
+    records = list(read_records(save(between.join("\n".join(lines).format(number) for number in numbers))))
+    assert [(r.number, r.sentences, r.options) for r in records] == [(n, SENTENCES, options) for n in numbers]
+    assert {(record.first, record.last) for record in records} == {(None, None)}
+
+
+@pytest.mark.parametrize("between", ["\n", "\n\n"])
+def test_any_text_before_the_labels_is_the_instruction(only, between):
+    with pytest.warns(TgcmWarning, match="line 1: left out as a heading or an instruction"):
+        record = only(f"{ASKING}\nMend it.{between}" + "\n".join(NUMBERED))
+    assert (record.instruction, record.sentences, record.number) == (f"{ASKING} Mend it.", SENTENCES, None)
+
+
+@pytest.mark.parametrize("slot", ["S{}: ____", "S{}:", "S{}. ……"])
+def test_blank_slots_are_no_sentences(only, slot):
+    middle = [f"{name}: {sentence}" for name, sentence in zip("PQRS", SENTENCES, strict=True)]
+    record = only("\n".join(["S1: It began.", *map(slot.format, range(2, 6)), "S6: It ended.", *middle]))
+    assert (record.sentences, record.first, record.last) == (["It began.", "It ended.", *SENTENCES], 0, 1)
+
+
+def test_answers_with_their_labels_read_back_as_they_are(save):
+    orders = [[1, 0, 3, 2], [3, 0, 1, 2], [2, 3, 0, 1]]
+    text = "\n\n".join("\n".join(NUMBERED[index] for index in order) for order in orders)
+    assert [[int(label) - 1 for label in record.labels] for record in read_records(save(text))] == orders
+
+
 @pytest.mark.parametrize(("first", "last"), [("S1:", "S6:"), ("S1", "S6"), ("1.", "6.")])
 def test_marked_ends_are_pinned(only, first, last):
     middle = [f"{name}: {sentence}" for name, sentence in zip("PQRS", SENTENCES, strict=True)]
@@ -105,7 +163,7 @@ def test_a_list_inside_a_paragraph_stays_as_it_is(only):
 
 def test_options(only):
     plain, roman = only("\n".join(SENTENCES)), only("(i) One.\n(ii) Two.\n(iii) Three.")
-    assert read_option("BDAC", plain) == read_option("2-4-1-3", plain) == [1, 3, 0, 2]
+    assert read_option("BDAC", plain) == read_option("2, 4, 1, 3", plain) == [1, 3, 0, 2]
     assert read_option("ii iii i", roman) == [1, 2, 0]
     for option in ("BDA", "BDAA", "BDAE", ""):
         with pytest.raises(InputError, match="must name each of A B C D once"):

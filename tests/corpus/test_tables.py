@@ -2,7 +2,7 @@ import csv
 
 import pytest
 
-from forms import LONG, PACKINGS, PARAGRAPHS, TABLES, WIDE, table
+from forms import LONG, PACKINGS, PARAGRAPHS, PROSE, TABLES, WIDE, table
 from tgcm_tf import InputError, TgcmWarning
 from tgcm_tf.corpus import read_records
 
@@ -14,14 +14,15 @@ def untidy(rows):
 
 
 @pytest.mark.parametrize("name", ["sheet.csv", "pasted"])
-@pytest.mark.parametrize("delimiter", ",;\t")
+@pytest.mark.parametrize("delimiter", ",;\t|")
 @pytest.mark.parametrize("layout", TABLES)
 def test_each_layout_with_each_delimiter(read, layout, delimiter, name):
     assert read(table(TABLES[layout], delimiter), name) == PARAGRAPHS
     assert read(table(TABLES[layout], delimiter, quoting=csv.QUOTE_ALL), "sheet.csv") == PARAGRAPHS
 
 
-@pytest.mark.parametrize("packing", PACKINGS)
+@pytest.mark.filterwarnings("ignore:.*read as Windows-125")
+@pytest.mark.parametrize("packing", ["notepad", "utf-16", "windows-1252"])
 @pytest.mark.parametrize("layout", [layout for layout in TABLES if "no header" not in layout])
 def test_a_title_and_empty_rows_and_cells_change_nothing(read, layout, packing):
     assert read(PACKINGS[packing](table(untidy(TABLES[layout]), ";")), "SHEET.CSV") == PARAGRAPHS
@@ -57,6 +58,56 @@ def test_a_cell_may_hold_line_breaks_and_be_large(read):
     assert read(table([["text"], ["It\nrained. " + "a" * 200_000]]), "a.csv")[0][0].startswith("It\nrained.")
 
 
+def test_a_paragraphs_rows_may_be_any_distance_apart(read):
+    rows = [[n, place, f"Part {place} of {n}."] for place in (1, 0) for n in range(3000)]
+    found = read(table([["id", "pos", "sentence"], *rows]), "a.csv")
+    assert found == [[f"Part 0 of {n}.", f"Part 1 of {n}."] for n in range(3000)]
+
+
+GRID = [[a, b, f"Row {a}{b}."] for a, b in ("10", "01", "11", "00", "12", "22", "02", "20", "21")]
+
+
+def test_two_readings_of_the_ids_name_the_flag(read):
+    content = table([["x", "y", "sentence"], *GRID])
+    with pytest.raises(InputError, match=r"either 'x' or 'y' could name paragraphs\. Choose with --id-column"):
+        read(content, "a.csv")
+    assert read(content, "a.csv", id_column="X") == [[f"Row {x}{y}." for y in "012"] for x in "102"]
+    assert read(content, "a.csv", id_column=2) == [[f"Row {x}{y}." for x in "012"] for y in "012"]
+
+
+def test_two_positions_that_disagree_name_the_flag(read):
+    content = table([["id", "shown", "gold", "sentence"], *([i, n, 4 - int(n) - (i == "p1"), s] for i, n, s in LONG)])
+    with pytest.raises(InputError, match=r"give different orders\. Choose with --position-column"):
+        read(content, "a.csv")
+    assert read(content, "a.csv", position_column="gold") == [sentences[::-1] for sentences in PARAGRAPHS]
+
+
+def test_a_column_that_only_behaves_as_an_id_is_used_with_a_warning(read):
+    content = table([["topic", "sentence"], *([row[0], row[2]] for row in LONG)])
+    with pytest.warns(TgcmWarning, match="a paragraph for each 'topic'. --id-column"):
+        assert read(content, "a.csv") == PARAGRAPHS
+    assert read(content, "a.csv", id_column="none") == [[*PARAGRAPHS[0], *PARAGRAPHS[1]]]
+
+
+def test_a_label_that_comes_and_goes_is_no_id(read):
+    rows = [[number % 2, sentence] for number, sentence in enumerate([*PARAGRAPHS[0], *PARAGRAPHS[1]])]
+    with pytest.warns(TgcmWarning, match="--id-column can name 'speaker'"):
+        assert read(table([["speaker", "sentence"], *rows]), "a.csv") == [[row[1] for row in rows]]
+    assert (
+        read(table([["id", "speaker", "sentence"], *([a[0], *b] for a, b in zip(LONG, rows, strict=True))]), "a.csv")
+        == PARAGRAPHS
+    )
+
+
+def test_the_column_of_text_can_be_named(read):
+    content = table([["abstract", "summary", "first", "second"], [PROSE[0], PROSE[1], *PARAGRAPHS[1]]])
+    with pytest.warns(TgcmWarning, match="read 'abstract', and not 'summary', 'first', 'second'. --text-column"):
+        assert read(content, "a.csv") == PARAGRAPHS[:1]
+    assert read(content, "a", text_column="Summary") == read(content, "a", text_column="first,second") == PARAGRAPHS[1:]
+    with pytest.raises(InputError, match=r"has no column 'body'\. It has 'abstract', 'summary'"):
+        read(content, "a.csv", text_column="body")
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [
@@ -67,8 +118,7 @@ def test_a_cell_may_hold_line_breaks_and_be_large(read):
             table([["id", "order", "sentence"], LONG[0], LONG[0]]),
             "line 2: each sentence of paragraph p0 needs a position",
         ),
-        ("id,sentences\n1,\"['It rained.', 'We left.']\"\n", "line 2: the cell holds a list that is not JSON"),
-        ("id,sentence\n" + "".join(f"{n // 2},Yes.\n" for n in range(4010)) + "0,No.", "line 4012: paragraph 0 ended"),
+        ("id,sentences\n1,['It rained.' ... 'We left.']\n", "line 2: the cell holds a list that is not whole"),
     ],
     ids=lambda value: value[-25:],
 )

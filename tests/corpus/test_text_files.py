@@ -8,9 +8,10 @@ import pytest
 from forms import PACKINGS, PARAGRAPHS, RECORDS, TEXTS
 from tgcm_tf import InputError, TgcmWarning, read_paragraphs
 from tgcm_tf.corpus import read_records, read_running_text
-from tgcm_tf.corpus.lines import read_pieces
+from tgcm_tf.corpus.lines import read_lines
 
 
+@pytest.mark.filterwarnings("ignore:.*read as Windows-125")
 @pytest.mark.parametrize("packing", PACKINGS)
 @pytest.mark.parametrize("layout", TEXTS)
 def test_each_layout_is_told_apart(read, layout, packing):
@@ -24,6 +25,7 @@ def test_one_pretty_printed_paragraph(read, value):
 
 def test_a_json_list_streams_whatever_its_size(save, monkeypatch):
     monkeypatch.setattr("tgcm_tf.corpus.lines.LONGEST_LINE", 1000)
+    monkeypatch.setattr("tgcm_tf.corpus.json_values.LARGEST_VALUE", 300_000)
     records = [{"id": number, "sentences": ["é" * (number % 97), "B."]} for number in range(1, 6000) if number % 97]
     records[3000]["sentences"][1] = "long " * 40_000
     for indent in (None, 1):
@@ -48,6 +50,49 @@ def test_lists_without_full_stops_stay_lines(read):
     assert read("mix the flour\nbake it\nserve") == [["mix the flour", "bake it", "serve"]]
 
 
+@pytest.mark.parametrize(
+    ("encoding", "sentences"),
+    [
+        ("cp1250", ["Ona była w domu przez cały dzień.", "Potem wyszła z psem na łąkę."]),
+        ("cp1251", ["Анна пришла домой поздно вечером.", "Она заварила себе чай."]),
+        ("cp1254", ["Ayşe eve geç geldi ve çok üşümüştü.", "Sonra sıcak bir çay yaptı."]),
+        ("shift_jis", ["今日は朝から雨が降っていました。", "私たちは家に帰りました。"]),
+    ],
+)
+def test_an_old_encoding_is_read_with_a_warning_or_named(read, encoding, sentences):
+    data = "\n".join(sentences).encode(encoding)
+    with pytest.warns(TgcmWarning, match="name another with --encoding"):
+        assert read(data) == [sentences]
+    assert read(data, encoding=encoding) == [sentences]
+    with pytest.raises(InputError, match="line 1: is not utf-8 text"):
+        read(data, encoding="utf-8")
+
+
+def test_no_list_of_records_is_dropped_in_silence(read):
+    with pytest.warns(TgcmWarning, match='left out that under "more"'):
+        assert read(json.dumps({"paragraphs": RECORDS[:1], "more": RECORDS[1:]})) == PARAGRAPHS[:1]
+    with pytest.warns(TgcmWarning, match="read the lists under 'train' and 'test'"):
+        assert read(json.dumps({"train": RECORDS[:1], "test": RECORDS[1:]})) == PARAGRAPHS
+
+
+@pytest.mark.parametrize("number", ["\n\n12\n\n", "\n12\n", "\n\n- 12 -\n\f", "\n\nPage 3 of 9\n\n"])
+def test_a_page_number_inside_a_sentence_is_left_out_with_a_warning(read, number):
+    lines = TEXTS["wrapped at 31"].split("\n")
+    with pytest.warns(TgcmWarning, match="left out as a page number"):
+        assert read("\n".join(lines[:2]) + number + "\n".join(lines[2:])) == PARAGRAPHS
+
+
+def test_a_hanging_indent_parts_nothing(read):
+    assert read(
+        "It rained all day. We left.\n    They stayed by the\n    stove. It was\n    warm.", format="prose"
+    ) == [["It rained all day.", "We left.", "They stayed by the stove.", "It was warm."]]
+
+
+def test_a_short_line_in_text_with_no_gaps_is_pointed_out(read):
+    with pytest.warns(TgcmWarning, match="line 4: stops short"):
+        read(TEXTS["wrapped at 31"].replace("; she drank.\n", "."))
+
+
 def test_words_broken_across_lines_are_joined(read):
     pasted = "The well-\nknown pre-\nand post-war exam\u00ad\nple is long. It\nends.\x0c"
     assert read(pasted, format="prose") == [["The well-known pre- and post-war example is long.", "It ends."]]
@@ -67,11 +112,11 @@ BAD = [
     ("[" * 100_000, ", line 1: not valid JSON .nested too deeply"),
     ("Fine.\nGood.\n\n" + "Word.\n" * 101, ", line 4: more than 100 sentences"),
     ("x" * 8_000_000, ", line 1: the paragraph is larger"),
-    ('[{"text": "' + "x" * 30_000_000, ", line 1: the paragraph is larger"),
-    ("Café.\n".encode() + b"Caf\xe9.", ", line 2: is not UTF-8 text, as the lines before"),
-    ("Fine.\nПривет, мир.".encode("cp1251"), ", line 2: is not UTF-8, UTF-16 or Windows-1252"),
-    (b"\x89PNG\r\n\x1a\n" + bytes(40), ", line 3: has NUL bytes"),
-    (b"PK\x03\x04 and so on", ": is an Excel, Word or zip file"),
+    ('[{"text": "' + "x" * 30_000_000, ", line 1: a value is over 25,000,000 characters"),
+    ('{"data": [["A title", "It rained."]], "columns": ["title", "text"]}', ', line 1: "columns" must come before'),
+    (b"\x89PNG\r\n\x1a\n" + bytes(40), ", line 1: is not utf-8 text. Name the file's encoding with --encoding"),
+    (b"PK\x03\x04 and so on", ": is damaged"),
+    (b"%PDF-1.7", ": is a PDF. Copy its text"),
     ("Fine.".encode("utf-16")[:-1], ": cannot be read"),
     (gzip.compress(b"Fine.", mtime=0)[:-4], ": cannot be read"),
 ]
@@ -112,6 +157,14 @@ def test_wrong_arguments_are_refused(read):
         read_paragraphs(["It rained."])
     with pytest.raises(InputError, match="Unknown format 'xml'"):
         read("It rained.", format="xml")
+    with pytest.raises(InputError, match="Unknown encoding 'hex'"):
+        read("It rained.", encoding="hex")
+
+
+@pytest.mark.parametrize("split", [None, "test"])
+def test_a_missing_path_is_reported_as_missing(tmp_path, split):
+    with pytest.raises(InputError, match="absent: no such file or folder"):
+        read_paragraphs(tmp_path / "absent", split=split)
 
 
 def test_running_text_has_no_sentence_limit(save):
@@ -121,6 +174,6 @@ def test_running_text_has_no_sentence_limit(save):
 def test_a_reader_that_is_abandoned_after_its_file_ends_quietly(save, monkeypatch):
     with save("One.\nTwo.\n").open() as file:
         monkeypatch.setattr("sys.stdin", file)
-        pieces = read_pieces("-")
+        pieces = read_lines("-")
         assert next(pieces).text == "One."
     pieces.close()

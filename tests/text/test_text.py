@@ -100,6 +100,7 @@ def test_case_spaces_and_selection(tmp_path):
         (b"Just some prose here.\n", "not a GloVe or word2vec file"),
         (b"tea 1 2\nmilk 3\n", "line 2: expected a word and 2 numbers"),
         (b"tea 1 2\nmilk 3 nan\n", "finite numbers"),
+        (b"tea 1 2\nmilk 3 x\n", "not a whole GloVe or word2vec file"),
         (b"2 2\ntea 1 2\n", "cut short"),
         (b"2 2\ntea " + bytes(10), "cut short"),
         (gzip.compress(b"tea 1 2\n", mtime=0)[:-9], "cannot be read"),

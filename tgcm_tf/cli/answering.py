@@ -7,7 +7,6 @@ from itertools import chain, islice, tee
 from typing import Any
 
 from tgcm_tf.cli import options
-from tgcm_tf.cli.console import scipy_hidden
 from tgcm_tf.core.errors import InputError
 from tgcm_tf.corpus import Record
 
@@ -26,12 +25,11 @@ def answer_each(
 ) -> None:
     """Prints each answer as JSON, or as `show` gives it. The paragraphs before a refused one are still answered."""
     refusal = None
-    with scipy_hidden():
-        ahead = [next(records)]  # a bad file is refused before the wait for the model
-        try:
-            ahead.extend(islice(records, _FEW))
-        except InputError as error:
-            refusal = error
+    ahead = [next(records)]  # a bad file is refused before the wait for the model
+    try:
+        ahead.extend(islice(records, _FEW))
+    except InputError as error:
+        refusal = error
     model = options.load_model(args)
     if hasattr(model, "run_eagerly"):
         model.run_eagerly = len(ahead) <= _FEW
@@ -39,11 +37,17 @@ def answer_each(
     for number, (result, record) in enumerate(zip(ask(model, to_answer), to_print, strict=True)):
         answer = describe(record, result)
         if args.json:
-            print(json.dumps(answer if record.id is None else {"id": record.id, **answer}))
+            print(json.dumps(_about(record) | answer))
         else:
             print(f"\n{show(answer)}" if number else show(answer))
     if refusal:
         raise refusal
+
+
+def _about(record: Record) -> Answer:
+    """What the file said of a paragraph besides its text."""
+    about = {"id": record.id, "number": record.number, "options": record.options or None}
+    return {name: value for name, value in about.items() if value is not None}
 
 
 def as_written(record: Record, order: list[int]) -> Answer:

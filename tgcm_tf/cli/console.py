@@ -52,17 +52,6 @@ def progress_on_stderr() -> Iterator[None]:
         log.propagate = True
 
 
-@contextmanager
-def scipy_hidden() -> Iterator[None]:
-    """Where SciPy is installed, NLTK imports it for statistics that no command uses, which slows a cold start."""
-    hidden = sys.modules.setdefault("scipy", None) is None  # type: ignore[arg-type]
-    try:
-        yield
-    finally:
-        if hidden:
-            del sys.modules["scipy"]
-
-
 def import_tensorflow_quietly() -> None:
     """Imports TensorFlow without its start-up messages, unless TF_CPP_MIN_LOG_LEVEL asks for them."""
     require_tensorflow()

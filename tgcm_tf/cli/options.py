@@ -8,6 +8,7 @@ from tgcm_tf.cli.console import import_tensorflow_quietly
 from tgcm_tf.core.errors import ModelError
 from tgcm_tf.core.search import AIMS, DEFAULT_AIM, DEFAULT_BEAM
 from tgcm_tf.corpus import FORMATS, SPLITS, Record, read_records
+from tgcm_tf.corpus.choices import Choices
 from tgcm_tf.corpus.lines import STANDARD_INPUT
 from tgcm_tf.loading import ENGINES, choose_engine, load
 from tgcm_tf.presets import BUNDLED, PRESETS, locate
@@ -40,6 +41,10 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--format", choices=FORMATS, help="the layout of the input (default: told from the file)")
     parser.add_argument("--split", choices=SPLITS, help="the part to read of a benchmark's folder")
     parser.add_argument("--skip-invalid", action="store_true", help="report each bad paragraph and go on")
+    parser.add_argument("--encoding", metavar="NAME", help="such as windows-1250 (default: told from the bytes)")
+    parser.add_argument("--text-column", metavar="NAME", help="a table's column of text, or several with commas")
+    parser.add_argument("--id-column", metavar="NAME", help="the column that names a row's paragraph, or: none")
+    parser.add_argument("--position-column", metavar="NAME", help="the column that orders a paragraph's rows")
 
 
 def add_input(parser: argparse.ArgumentParser) -> None:
@@ -68,7 +73,8 @@ def read(
 ) -> Iterator[Record]:
     """The records of FILE, or of `path`. `check` may refuse one, or return a record to take its place."""
     path = args.file if path is None else path
-    return read_records(path, args.format, split=args.split, skip_invalid=args.skip_invalid, check=check)
+    choices = {name: getattr(args, name) for name in Choices._fields}
+    return read_records(path, split=args.split, skip_invalid=args.skip_invalid, check=check, **choices)
 
 
 def load_model(args: argparse.Namespace, engine: str | None = None) -> Any:

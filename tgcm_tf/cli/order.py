@@ -3,6 +3,7 @@
 import argparse
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from tgcm_tf.cli import options
@@ -39,7 +40,16 @@ def run(args: argparse.Namespace) -> None:
         questions = ((record.sentences, record.first, record.last) for record in records)
         return model.order_pinned(questions, beam=args.beam, aim=args.aim, top=args.top)
 
-    answer_each(args, options.read(args, check=pinned), ask, _describe, show_sentences if args.top == 1 else _ranked)
+    records = options.read(args, check=pinned)
+    first = next(records)
+    if first.block and not args.json and args.top == 1:
+        from tgcm_tf.corpus.markdown import rewrite  # slow to import
+
+        document = [first, *records]
+        results = ask(options.load_model(args), iter(document))
+        print(rewrite([(record, result.order) for record, result in zip(document, results, strict=True)]), end="")
+    else:
+        answer_each(args, chain([first], records), ask, _describe, show_sentences if args.top == 1 else _ranked)
 
 
 def _describe(record: Record, result: Ordering) -> Answer:

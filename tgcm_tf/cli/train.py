@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from tgcm_tf.cli import options
 from tgcm_tf.cli.console import import_tensorflow_quietly, progress_on_stderr
 from tgcm_tf.core.errors import InputError
+from tgcm_tf.corpus.choices import Choices
 
 if TYPE_CHECKING:
     from tgcm_tf.runs import RunSettings
@@ -24,7 +25,7 @@ ARCHITECTURES = (
 )
 STRATEGIES = ("auto", "single", "mirrored", "multi-worker")
 
-_INPUTS = "architecture train valid format split skip_invalid backbone vectors extra_text recipe from_model".split()
+_INPUTS = "architecture train valid split skip_invalid backbone vectors extra_text recipe from_model".split()
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -66,7 +67,7 @@ def run(args: argparse.Namespace) -> None:
     import_tensorflow_quietly()
     from tgcm_tf import runs
 
-    inputs = {name: getattr(args, name) for name in _INPUTS if getattr(args, name)}
+    inputs = {name: getattr(args, name) for name in (*_INPUTS, *Choices._fields) if getattr(args, name)}
     changes = dict(args.set) | {
         name: getattr(args, name) for name in ("epochs", "seed") if getattr(args, name) is not None
     }

@@ -13,9 +13,18 @@ MAX_BYTES = 1_000_000
 TOO_LARGE = f"the paragraph is larger than {MAX_BYTES:,} bytes."
 
 
+def is_frame(value: object) -> bool:
+    """Whether it is a `DataFrame` of pandas or Polars, which would iterate over its columns."""
+    return hasattr(value, "columns") and (hasattr(value, "itertuples") or hasattr(value, "iter_rows"))
+
+
 def _is_list_like(value: object) -> bool:
     scalar = getattr(value, "shape", None) == ()  # an array of no dimensions
-    return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping | Set) and not scalar
+    return (
+        isinstance(value, Iterable)
+        and not isinstance(value, str | bytes | Mapping | Set)
+        and not (scalar or is_frame(value))
+    )
 
 
 def check_sentence(sentence: Any, what: str) -> int:

@@ -1,96 +1,115 @@
-"""What a table's columns are for, by their names or else by what they hold."""
+"""A table's columns by name, and which of them hold its text."""
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any
 
 from tgcm_tf.core.errors import InputError
-from tgcm_tf.corpus.sentences import is_finished
+from tgcm_tf.corpus.choices import Columns
+from tgcm_tf.corpus.records import warn
+from tgcm_tf.corpus.sentences import holds_several, is_finished
 
-_UNIT = "paragraph|para|story|doc|document|abstract|passage|article|text|question|group"
+Cells = Sequence[Any]  # each a string, a number or a list, and "" if it is empty
+
 _NUMBERED = re.compile(r"(?:input)?(?:sentence|sent|s|line|step)0*(\d{1,3})")
-_SENTENCE = re.compile(r"sentences?|sent|sentencetext|line")
-# Each in order of preference.
-_TEXTS = ["text", "paragraph", "abstract", "passage", "story", "body", "content", "prose"]
-_IDS = [f"({_UNIT})(id|no|nr|num|number|index|idx)|pid", "paragraph|para|story|doc|document|group", "id|key|uid"]
-_POSITIONS = [
-    "(sentence|sent)?(position|pos|order|rank)",
-    "(sentence|sent)(id|no|nr|num|number|index|idx)",
-    "index|idx",
-]
+# In order of preference.
+SENTENCE_NAMES = ["sentences", "sentence", "sent", "sentencetext", "line"]
+_TEXT_NAMES = [*SENTENCE_NAMES, "text", "paragraph", "abstract", "passage", "story", "body", "content", "prose"]
 _TITLE_ROWS = 20
 
 
-class Columns(NamedTuple):
-    """The indices of a table's columns. It has `sentences`, or else `text`.
-
-    Attributes:
-        sentences: The columns that each hold one sentence of the row's paragraph, in order.
-        text: The column of prose, or of a sentence a row.
-        by_row: Whether its name says that it is the latter.
-        id: The column that names the paragraph.
-        position: The column that gives a sentence's place in it.
-    """
-
-    sentences: Sequence[int] = ()
-    text: int | None = None
-    by_row: bool = False
-    id: int | None = None
-    position: int | None = None
-
-    @property
-    def named(self) -> int:
-        """How many columns have a purpose."""
-        return len(self.sentences) + sum(index is not None for index in (self.text, self.id, self.position))
+def plain_name(name: Any) -> str:
+    """A name without its case, spaces and punctuation."""
+    return re.sub(r"[\W_]", "", str(name)[:80].lower())
 
 
-def by_name(header: Sequence[str]) -> Columns | None:
-    """Reads names in any case, with any spaces and punctuation. None if no column is named for text."""
-    names = [re.sub(r"[\W_]", "", name.lower()) if len(name) < 40 and not is_finished(name) else "" for name in header]
+def pick(chosen: Columns, names: Sequence[str], where: str) -> list[int]:
+    """The indices of the columns that a caller gave, by name or counting from 1."""
+    plain = list(map(plain_name, names))
+    if isinstance(chosen, str):
+        chosen = [chosen] if chosen in names else chosen.split(",")
 
-    def find(patterns: Sequence[str | re.Pattern[str]], *taken: int | None) -> int | None:
-        found = (i for p in patterns for i, name in enumerate(names) if re.fullmatch(p, name) and i not in taken)
-        return next(found, None)
+    def index(one: str | int) -> int:
+        if one in names or plain_name(one) in plain:
+            return names.index(one) if one in names else plain.index(plain_name(one))
+        if str(one).isdecimal() and 1 <= int(one) <= len(names):
+            return int(one) - 1
+        raise InputError(f"{where}: has no column {one!r}. It has {listed(range(len(names)), names)}.")
 
-    numbered = sorted((int(match[1]), i) for i, name in enumerate(names) if (match := _NUMBERED.fullmatch(name)))
-    if len(numbered) < 2:
-        numbered = [(0, i) for i, name in enumerate(names) if name == "sentence"]
-    if len(numbered) > 1:
-        return Columns([index for _, index in numbered], id=find([_IDS[0], _IDS[2]]))
-    sentence = find([_SENTENCE])
-    text = find(_TEXTS) if sentence is None else sentence
-    if text is None:
-        return None
-    return Columns((), text, sentence is not None, find(_IDS, text), find(_POSITIONS))
+    return [] if chosen is None else [index(one) for one in (chosen if isinstance(chosen, Sequence) else [chosen])]
 
 
-def find_header(rows: Sequence[Sequence[str]]) -> tuple[int, Columns] | None:
-    """The index of the header among the first rows, below any title, and what it says."""
-    best: tuple[int, Columns] | None = None
+def listed(columns: Sequence[int], names: Sequence[str]) -> str:
+    """The columns as a message names them."""
+    return ", ".join(repr(names[index][:40]) if names[index] else f"column {index + 1}" for index in columns[:12])
+
+
+def numbered(names: Sequence[Any]) -> list[int]:
+    """The columns that are named as one paragraph's sentences, in order, if there are several."""
+    plain = list(map(plain_name, names))
+    numbers = {index: int(match[1]) for index, name in enumerate(plain) if (match := _NUMBERED.fullmatch(name))}
+    found = sorted(numbers, key=numbers.__getitem__)
+    found = found if len(found) > 1 else [index for index, name in enumerate(plain) if name == "sentence"]
+    return found if len(found) > 1 else []
+
+
+def named_for_text(names: Sequence[Any]) -> list[int]:
+    """The columns whose names say that they hold text, the likeliest first."""
+    plain = [plain_name(name) if isinstance(name, str) and not is_finished(name) else "" for name in names]
+    return numbered(plain) or [plain.index(name) for name in _TEXT_NAMES if name in plain]
+
+
+def find_header(rows: Sequence[Cells], chosen: Columns = None) -> int | None:
+    """The index of the row that names a column for text, below any title."""
+    found = []
     for index, row in enumerate(rows[:_TITLE_ROWS]):
-        columns = None if any(map(_is_sentence, row)) else by_name(row)
-        if columns and (not best or columns.named > best[1].named):
-            best = index, columns
-        if sum(map(_is_sentence, row)) > (0 if best else 1):  # the data has begun
+        sentences = sum(
+            is_text(cell) and " " in cell and not cell.endswith(":") for cell in row if isinstance(cell, str)
+        )
+        if not sentences and (named_for_text(row) or (chosen in row and not str(chosen).isdecimal())):
+            found.append(index)
+        if sentences > (0 if found else 1):  # the data has begun
             break
-    return best
+    # A title has fewer cells than the header, and so has a row of data that happens to hold a name.
+    return max(found, key=lambda index: min(sum(cell != "" for cell in rows[index]), 2), default=None)
 
 
-def by_content(rows: Sequence[Sequence[str]], where: str) -> Columns:
-    """For a table with no header that we know: columns of words are text, and the first other is the id."""
-    columns = [[row[i] for row in rows if i < len(row) and row[i]] for i in range(max(map(len, rows)))]
-    punctuated = {i for i, cells in enumerate(columns) if 2 * sum(map(is_finished, cells)) > len(cells)}
-    wordy = punctuated | {i for i, cells in enumerate(columns) if any(len(cell.split()) > 1 for cell in cells)}
-    others = [i for i, cells in enumerate(columns) if cells and i not in wordy]
-    first = min(wordy, default=0)
-    if not wordy or (punctuated and first not in punctuated) or any(i > first for i in others) or len(others) > 1:
-        names = "text, or sentence1, sentence2 and so on, or sentence and paragraph_id"
-        raise InputError(f"{where}: cannot tell which columns hold the sentences. Add a header with {names}.")
-    id_column = others[0] if others else None
-    if len(wordy) == 1:
-        return Columns(text=first, id=id_column)
-    return Columns(range(first, len(columns)), id=id_column)
+def is_text(cell: Any) -> bool:
+    """Whether a cell ends as a sentence does, or is a list."""
+    return isinstance(cell, list) or (isinstance(cell, str) and is_finished(cell))
 
 
-def _is_sentence(cell: str) -> bool:
-    return is_finished(cell) and " " in cell and not cell.endswith(":")
+def is_prose(cell: Any) -> bool:
+    """Whether a cell has several sentences."""
+    return isinstance(cell, list) or (isinstance(cell, str) and holds_several(cell))
+
+
+def mostly(test: Any, cells: Cells) -> bool:
+    """Whether over half of the cells that are not empty pass."""
+    filled = [cell for cell in cells if cell != ""]
+    return 2 * sum(map(test, filled)) > len(filled)
+
+
+def find_text(names: Sequence[str], columns: Sequence[Cells], where: str, across: bool) -> list[int]:
+    """The one column of text, or several that hold a sentence each. Only if `across` may those go unnamed."""
+    if found := numbered(names):
+        return found
+    texts = [index for index, cells in enumerate(columns) if mostly(is_text, cells)]
+    wordy = [index for index, cells in enumerate(columns) if index in texts or any(" " in str(c) for c in cells)]
+    if named := named_for_text(names):
+        best = min(named, key=lambda index: index not in wordy)
+        plainly = plain_name(names[best]) in (*SENTENCE_NAMES, "text") and best in texts
+        rivals = [i for i in texts if i != best and (i in named or not plainly)]
+    elif len(texts) == 1 or (across and len(wordy) == 1):
+        best, rivals = (texts or wordy)[0], []
+    elif len(prose := [index for index in texts if mostly(is_prose, columns[index])]) == 1:
+        best, rivals = prose[0], [index for index in texts if index not in prose]
+    else:
+        filled = [index for index, cells in enumerate(columns) if any(cell != "" for cell in cells)]
+        if across and wordy and wordy[0] in (texts or wordy) and wordy in (filled, filled[1:]) and not prose:
+            return list(range(wordy[0], len(names)))
+        advice = f"Name them with --text-column, from {listed(filled, names)}"
+        raise InputError(f"{where}: cannot tell which columns hold the sentences. {advice}.")
+    if rivals:
+        warn(f"{where}: read {listed([best], names)}, and not {listed(rivals, names)}. --text-column chooses.")
+    return [best]

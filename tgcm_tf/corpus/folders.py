@@ -1,7 +1,6 @@
 """The benchmarks' own folders, and the papers' splits of them."""
 
 import hashlib
-import io
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
@@ -10,7 +9,7 @@ from pathlib import Path
 
 from tgcm_tf.core.errors import InputError
 from tgcm_tf.corpus.benchmarks import read_award
-from tgcm_tf.corpus.lines import LONGEST_LINE, Line, read_lines
+from tgcm_tf.corpus.lines import Line, read_lines
 from tgcm_tf.corpus.plain import read_double_spaced
 from tgcm_tf.corpus.records import Item, Record
 
@@ -24,8 +23,10 @@ _NSF_SPLITS = {"train": (range(1990, 2000), 15), "valid": (range(2000, 2001), 15
 _ROC_SHARES = {"train": (0, 8), "valid": (8, 9), "test": (9, 10)}  # in tenths
 
 
-def read_split(path: Path, split: str | None, read_file: ReadFile) -> Iterator[Item]:
+def read_split(path: Path, split: str | None, read_file: ReadFile, encoding: str | None) -> Iterator[Item]:
     """One split of a folder, or of a file of ROCStories. NSF awards and ROCStories can also be read whole."""
+    if not path.exists():
+        return read_file(path)  # which says so
     if not path.is_dir():
         if split and _is_roc(path):
             return _draw(read_file(path), split)
@@ -33,7 +34,7 @@ def read_split(path: Path, split: str | None, read_file: ReadFile) -> Iterator[I
             raise InputError(f"{path}: has no splits. Leave the split out, or name a benchmark's folder.")
         return read_file(path)
     if (path / "txt_tokenized").is_dir():
-        return _read_listed(path, _needed(split, path))
+        return _read_listed(path, _needed(split, path), encoding)
     files = sorted(file for file in path.iterdir() if file.is_file())
     if any(_is_named_for(file, name) for file in files for name in SPLITS):
         return read_file(_only([file for file in files if _is_named_for(file, _needed(split, path))], path, split))
@@ -41,7 +42,7 @@ def read_split(path: Path, split: str | None, read_file: ReadFile) -> Iterator[I
         items = chain.from_iterable(map(read_file, stories))
         return _draw(items, split) if split else items
     if awards := sorted(file for file in path.rglob("a*.txt") if file.parent.name.startswith("awd_")):
-        return _read_awards(awards, split)
+        return _read_awards(awards, split, encoding or "latin-1")
     raise InputError(f"{path}: is a folder with no train, valid or test file, and no benchmark that we know.")
 
 
@@ -62,7 +63,7 @@ def _only(files: list[Path], folder: Path, split: str | None) -> Path:
     return files[0]
 
 
-def _read_listed(folder: Path, split: str) -> Iterator[Item]:
+def _read_listed(folder: Path, split: str, encoding: str | None) -> Iterator[Item]:
     """Logeswaran et al.'s layout: a file an abstract, and for each split a list of their names or ids."""
     lists = [file for file in folder.glob("split/*") if _is_named_for(file, split) or file.name == _NIPS_LISTS[split]]
     for line in read_lines(_only(lists, folder / "split", split)):
@@ -71,37 +72,34 @@ def _read_listed(folder: Path, split: str) -> Iterator[Item]:
         name = Path(line.text).name
         files = (folder / "txt_tokenized" / each for each in (name, f"a{name}.txt", f"{name}.txt"))
         if file := next((file for file in files if file.is_file()), None):
-            items = list(read_double_spaced(_latin_lines(file))) or [InputError(f"{file}: there is no text.")]
+            items = list(read_double_spaced(_old_lines(file, encoding))) or [InputError(f"{file}: there is no text.")]
             yield from (replace(item, id=name) if isinstance(item, Record) else item for item in items)
         else:
             yield InputError(f"{line.where}: txt_tokenized has no file for {name}.")
 
 
-def _read_awards(files: list[Path], split: str | None) -> Iterator[Item]:
+def _read_awards(files: list[Path], split: str | None, encoding: str) -> Iterator[Item]:
     years, longest = _NSF_SPLITS[split] if split else (None, None)
     for file in files:
         if years is None or file.parent.name[4:8] in map(str, years):
-            for item in read_award(_latin_lines(file), file.stem):
+            for item in read_award(_old_lines(file, encoding), file.stem):
                 if not longest or isinstance(item, InputError) or 2 <= len(item.sentences) <= longest:
                     yield item
 
 
-def _latin_lines(file: Path) -> Iterator[Line]:
-    """The lines of a small file of an old corpus, in which any byte that is not UTF-8 is Latin-1."""
-    with file.open("rb") as opened:
-        data = opened.read(LONGEST_LINE)
-    try:
-        text = data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        text = data.decode("latin-1")
-    lines = io.StringIO(text.replace("\0", " "), newline=None)
-    return (Line(raw, str(file), number) for number, raw in enumerate(lines, 1))
+def _old_lines(file: Path, encoding: str | None) -> Iterator[Line]:
+    """The lines of a file of an old corpus, where some spaces are NUL bytes."""
+    for line in read_lines(file, encoding):
+        yield line._replace(raw=line.raw.replace("\0", " "), problem="") if "\0" in line.raw else line
 
 
 def _is_roc(file: Path) -> bool:
     if not re.search(r"\.csv(\.gz)?$", file.name, re.IGNORECASE):
         return False
-    return any(re.match(r"\W*storyid\W+storytitle", line.raw, re.IGNORECASE) for line in islice(read_lines(file), 1))
+    return any(
+        re.match(r".{0,4}storyid\W+storytitle", line.raw, re.IGNORECASE)
+        for line in islice(read_lines(file, "latin-1"), 1)
+    )
 
 
 def _draw(items: Iterable[Item], split: str) -> Iterator[Item]:

@@ -1,53 +1,67 @@
-"""Paragraphs from rows that each hold a sentence and name their paragraph."""
+"""Paragraphs from rows that each hold a sentence and name their paragraph. The rows wait in a database on disk."""
 
-from collections.abc import Hashable, Iterable, Iterator
-from typing import NamedTuple
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from itertools import groupby, islice
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 from tgcm_tf.core.errors import InputError
-from tgcm_tf.core.paragraphs import MAX_SENTENCES
+from tgcm_tf.core.paragraphs import MAX_BYTES, MAX_SENTENCES, too_large
 from tgcm_tf.corpus.records import Item, Record
 
-# How many paragraphs, and how much text, wait for further rows.
-_MOST_OPEN = 2000
-_MOST_CHARACTERS = 8_000_000
+_BY_FIRST_ROW = "SELECT key, row FROM rows ORDER BY min(rowid) OVER (PARTITION BY key), rowid"
 
 
 class SentenceRow(NamedTuple):
-    """A sentence, or the refusal that spoils its paragraph, with the paragraph's id and any position in it."""
+    """A sentence, with what tells its paragraph from others, that one's id, and any `error` that spoils it."""
 
-    id: Hashable
-    sentence: str | InputError
+    key: Any
+    id: Any
+    sentence: Any
     where: str
     position: float | None = None
+    error: str = ""
 
 
 def group_rows(rows: Iterable[SentenceRow]) -> Iterator[Item]:
     """Yields paragraphs in the order of their first rows. A paragraph's rows need not be neighbours."""
-    waiting: dict[Hashable, list[SentenceRow]] = {}
-    closed: set[Hashable] = set()
-    size = 0
-    for row in rows:
-        if row.id in closed:
-            yield InputError(f"{row.where}: paragraph {row.id} ended long before. Sort the rows by paragraph.")
-            continue
-        group = waiting.setdefault(row.id, [])
-        if len(group) <= MAX_SENTENCES:  # enough for it to be refused
-            group.append(row)
-            size += len(str(row.sentence))
-        while len(waiting) > _MOST_OPEN or size > _MOST_CHARACTERS:
-            closed.add(oldest := next(iter(waiting)))
-            size -= sum(len(str(each.sentence)) for each in waiting[oldest])
-            yield _paragraph(waiting.pop(oldest))
-    yield from map(_paragraph, waiting.values())
+    refused = set()
+    with closing(sqlite3.connect("", check_same_thread=False)) as waiting:
+        waiting.execute("CREATE TABLE rows (key, row)")
+        for key, run in groupby(rows, lambda row: ascii(row.key)):
+            if key in refused:
+                continue
+            if len(kept := _enough(run)) > MAX_SENTENCES or any(row.error for row in kept):
+                refused.add(key)
+                yield _paragraph(kept)  # without a wait for the file's end
+            else:
+                waiting.executemany("INSERT INTO rows VALUES (?, ?)", ((key, json.dumps(row)) for row in kept))
+        for key, stored in groupby(waiting.execute(_BY_FIRST_ROW), itemgetter(0)):
+            if key not in refused:
+                yield _paragraph(_enough(SentenceRow(*json.loads(row)) for _, row in stored))
+
+
+def _enough(rows: Iterable[SentenceRow]) -> list[SentenceRow]:
+    """A paragraph's rows, or as many as show that it is past a limit."""
+    kept, size = [], 0
+    for row in islice(rows, MAX_SENTENCES + 1):
+        kept.append(row)
+        if (size := size + len(str(row.sentence))) > MAX_BYTES:
+            return [row._replace(error=str(too_large(kept[0].where)))]
+    return kept
 
 
 def _paragraph(rows: list[SentenceRow]) -> Item:
     first, positions = rows[0], [row.position for row in rows]
-    for row in rows:
-        if isinstance(row.sentence, InputError):
-            return row.sentence
-        if any(position is not None for position in positions) and (
-            row.position is None or positions.count(row.position) > 1
-        ):
-            return InputError(f"{row.where}: each sentence of paragraph {first.id} needs a position of its own.")
-    return Record([str(row.sentence) for row in sorted(rows, key=lambda row: row.position or 0)], first.where, first.id)
+    for row in sorted(rows, key=lambda row: not row.error):
+        if row.error:
+            return InputError(row.error)
+        if set(positions) != {None} and (row.position is None or positions.count(row.position) > 1):
+            advice = "--id-column and --position-column name the columns"
+            return InputError(
+                f"{row.where}: each sentence of paragraph {first.id} needs a position of its own. {advice}."
+            )
+    return Record([row.sentence for row in sorted(rows, key=lambda row: row.position or 0)], first.where, first.id)

@@ -1,51 +1,79 @@
 """Telling a file's format from its name and its first lines."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import groupby, pairwise
 
 from tgcm_tf.core.errors import InputError
 from tgcm_tf.core.paragraphs import MAX_SENTENCES
 from tgcm_tf.corpus.benchmarks import EOS, NSF_ABSTRACT, is_arxiv
 from tgcm_tf.corpus.cells import choose_delimiter, read_rows
-from tgcm_tf.corpus.columns import find_header
+from tgcm_tf.corpus.columns import find_header, numbered
 from tgcm_tf.corpus.json_records import COLLECTIONS
 from tgcm_tf.corpus.json_values import parse
-from tgcm_tf.corpus.labels import are_labels, find_label, is_mark
-from tgcm_tf.corpus.lines import Line
+from tgcm_tf.corpus.keys import find_id
+from tgcm_tf.corpus.labels import find_label
+from tgcm_tf.corpus.lines import Line, trimmed
+from tgcm_tf.corpus.pasted import without_page_numbers
 from tgcm_tf.corpus.plain import with_every_line_end
-from tgcm_tf.corpus.questions import count_unlabelled, list_labels
+from tgcm_tf.corpus.questions import labelled_items
 from tgcm_tf.corpus.records import warn
 from tgcm_tf.corpus.sentences import holds_several, is_finished
 
 Blocks = list[list[str]]
 
 _JSON_START = re.compile(r'\{\s*("|\}|$)|\[\s*("|\{|\[|\]|$)')
-_EXTENSION = re.compile(r"\.(csv|tsv|jsonl|ndjson|json)(\.gz)?$", re.IGNORECASE)
+_EXTENSION = re.compile(r"\.(csv|tsv|jsonl|ndjson|json|md|markdown|mdown|[qr]md|x?html?)(\.gz)?$", re.IGNORECASE)
 _CELLS = re.compile(r'(^[\w"-]+|[a-z]{2}[.!?]"?)[,;]"?[A-Z]')  # an id or a sentence, and another with no space
+_HTML_START = re.compile(r"<(?:!doctype html|html|head|body|meta|[pu]l?|ol|div|h[1-6]|article|section|main)[\s>]", re.I)
+_MARKDOWN_START = re.compile(r"#{1,6} \w|---$|```")
+_MARKDOWN_ITEM = re.compile(r"(?:\d+[.)]|[-*+])\s")
 _WIDEST_WRAP = 160
 _GLANCE = 2000  # characters of a line
 
 
-def guess_format(sample: Sequence[Line]) -> str:
-    """Names the format of a file from its first lines, and warns where another would fit too."""
+def guess_format(sample: Sequence[Line], table: bool = False) -> str:
+    """Names the format of a file from its first lines, and warns where another would fit too.
+
+    A `table` is known to be one, in JSON or CSV.
+    """
+    name, extension, start = sample[0].source, _extension(sample), trimmed(sample[0].raw[:_GLANCE])
+    usable = [line._replace(raw=line.raw[:_GLANCE]) for line in with_every_line_end(sample) if not line.problem]
+    if "m" in extension and "htm" not in extension:
+        return "labelled" if _is_exam(usable) else "markdown"
+    if "htm" in extension or (not extension and _HTML_START.match(start)):
+        return "html"
     if kind := guess_json(sample):
         return kind
-    name, extension = sample[0].source, _extension(sample)
-    usable = [line._replace(raw=line.raw[:_GLANCE]) for line in with_every_line_end(sample) if not line.problem]
-    blocks = [[line.text for line in run] for blank, run in groupby(usable, lambda line: line.blank) if not blank]
+    blocks = _blocks(usable)
     texts = [text for block in blocks for text in block]
     if not texts:
         return extension or "lines"
     if any(EOS in text for text in texts):
         return "eos"
-    if extension or _is_table(usable, texts):
+    if not extension and (_MARKDOWN_START.match(start) or "```" in texts):
+        return "labelled" if _is_exam(usable) else "markdown"
+    if extension or table or _is_table(usable, texts):
         return "csv"
     if texts[0].startswith("Title") and any(map(NSF_ABSTRACT.match, texts)):
         return "nsf"
     if 2 * sum(map(is_arxiv, blocks)) > len(blocks):
         return "arxiv"
-    return "labelled" if _is_labelled(blocks, name) else _plain_layout(blocks, name)
+    if labelled_items(usable):
+        return "labelled"
+    return _plain_layout(_blocks(without_page_numbers(usable, quietly=True)) or blocks, name)
+
+
+def _blocks(lines: Iterable[Line]) -> Blocks:
+    return [[line.text for line in run] for blank, run in groupby(lines, lambda line: line.blank) if not blank]
+
+
+def _is_exam(lines: Sequence[Line]) -> bool:
+    """Whether it is mostly lists with labels that Markdown does not know."""
+    if all(_MARKDOWN_ITEM.match(line.text) or not find_label(line.text) for line in lines):
+        return False
+    items = labelled_items(lines)
+    return 2 * sum(not _MARKDOWN_ITEM.match(item) for item in items) > len(items)
 
 
 def _extension(sample: Sequence[Line]) -> str:
@@ -66,14 +94,23 @@ def guess_json(sample: Sequence[Line]) -> str | None:
         opened = first.text.endswith(("[", "{", ",")) or any(line.raw[0].isspace() for line in others[:1])
         return "json" if opened or (extension == "json" and not others) else "jsonl"
     if isinstance(value, dict):
-        return "jsonl" if value.keys() & {"sentences", "text"} or not value.keys() & set(COLLECTIONS) else "json"
+        collects = value.keys() & set(COLLECTIONS) and not value.keys() & {"sentences", "text"}
+        alone = not others and extension not in ("jsonl", "ndjson")  # so it may be a whole table
+        return (
+            "json" if collects or (alone and any(isinstance(each, list | dict) for each in value.values())) else "jsonl"
+        )
     return "json" if isinstance(value, list) and value and isinstance(value[0], list | dict) else "jsonl"
 
 
 def _is_table(lines: Sequence[Line], texts: list[str]) -> bool:
     rows = [row.cells for row in read_rows(lines, choose_delimiter(lines)) if any(row.cells)]
-    if (header := find_header(rows)) and (header[1].named > 1 or (header[0] == 0 and len(rows) > 1)):
-        return header[1].named > 1 or len(rows[0]) > 1 or rows[0][0].lower() in ("text", "sentence")
+    if (header := find_header(rows)) is not None and header + 1 < len(rows):
+        if len(rows[header]) > 1 and (header == 0 or numbered(rows[header]) or find_id(rows[header], ())):
+            return True
+        if header == 0:
+            return rows[0][0].lower() in ("text", "sentence", "sentences")
+    if len(rows) > 1 and len(rows[0]) > 1 and {len(row) for row in rows} == {len(rows[0])} and "|" in texts[0]:
+        return True
     labels = [label.name for text in texts if (label := find_label(text))]
     if (
         len(labels) == len(texts)
@@ -82,25 +119,6 @@ def _is_table(lines: Sequence[Line], texts: list[str]) -> bool:
     ):
         return False  # a label, a tab and a sentence
     return 2 * sum("\t" in text or bool(_CELLS.search(text)) for text in texts) > len(texts)
-
-
-def _is_labelled(blocks: Blocks, name: str) -> bool:
-    lists = [list_labels(block) for block in blocks]
-    if all(len(labels) < 2 for labels in lists):  # double-spaced, so a list ends where its first label returns
-        labels = [label for each in lists for label in each]
-        repeat = next((i for i, label in enumerate(labels) if i and label.name and label.name == labels[0].name), None)
-        found = are_labels(labels[:repeat]) and 2 * len(labels) >= len(blocks)
-    else:
-        labels = [label for each in lists for label in each]
-        if all(is_mark(label.name) for label in labels) and max(map(len, lists)) < 3:
-            return False  # only the ends are marked
-        real = (are_labels(each) or are_labels(each[:3]) for each in lists)
-        found = 2 * sum(len(b) for b, is_list in zip(blocks, real, strict=True) if is_list) >= sum(map(len, blocks))
-        found = found and 5 * len(labels) > sum(map(len, blocks))
-        found = found and 2 * sum(map(count_unlabelled, blocks)) <= len(labels)  # or it is prose that holds a list
-    if found and 2 * sum(holds_several(label.text) for label in labels) > len(labels):
-        warn(f"{name}: each labelled item is read as one sentence. If they are paragraphs, remove the labels.")
-    return found
 
 
 def _plain_layout(blocks: Blocks, name: str) -> str:

@@ -1,45 +1,126 @@
 """Exam labels and bullets, which would give a model the answer or mislead it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from tgcm_tf.core.errors import InputError
 from tgcm_tf.corpus.records import Record
+from tgcm_tf.corpus.sentences import holds_several, is_finished
+
+FIRST_NAMES = "A", "a", "1", "P", "i", "I", "S1"
 
 _NAME = r"[Ss]\d{1,2}|\d{1,3}|[IVX]{2,5}|[ivx]{2,5}|[A-Za-z]"
+_END = r"(?:\*\*)?"
+# Markdown may put a label in bold, or a backslash before its punctuation.
 _LABEL = re.compile(
-    rf"""(?:
-        \(\s?(?P<round>{_NAME})\s?\)[.:]?\s* | \[(?P<square>{_NAME})\][.:]?\s* | (?P<closed>{_NAME})\.?\)\s*
-      | (?P<dotted>{_NAME})\.(?:\s+|(?=[A-Z][a-z])) | (?P<colon>{_NAME})\s?:(?:\s+|(?=[A-Z]))
-      | (?P<spaced>{_NAME})(?:\t|\s[-–—]\s)\s* | (?P<mark>S\d{{1,2}})\s+
-      | [-–—*+]\s+ | [•◦▪■●○‣·⁃➢\uf0b7\uf0a7]\s*
-    )(?=\S)""",
+    rf"""(?:\*\*(?=\S{{2,6}}\*\*))?(?:(?:Sentence|Statement)\ )?(?:
+        \\?\(\s?(?P<round>{_NAME})\s?\\?\)[.:]?{_END}\s* | \\?\[(?P<square>{_NAME})\\?\][.:]?{_END}\s*
+      | (?P<closed>{_NAME})\.?\\?\){_END}\s* | (?P<dotted>{_NAME})\\?\.{_END}(?:\s+|$|(?=[A-Z][a-z]))
+      | (?P<colon>{_NAME})\s?:{_END}(?:\s+|$|(?=[A-Z])) | (?P<spaced>{_NAME})(?:\t|\s[-–—]\s)\s*
+      | (?P<mark>S\d{{1,2}})\s+ | \\?[-–—*+]\s+ | [•◦▪■●○‣·⁃➢\uf0b7\uf0a7]\s*
+    )""",
     re.VERBOSE,
 )
 _MARK = re.compile(r"[Ss]\d+")
+_ROMAN = "i ii iii iv v vi vii viii ix x".split()
+_MOST_MARKS = 300  # that are looked at in one line
+_WORD_START = re.compile(r"(?<=\s)\S")
 
 
 class Label(NamedTuple):
-    """A sentence's label, which for a bullet is empty, and the text after it."""
+    """A sentence's label, which for a bullet is empty, the text after it, and how the label is set off."""
 
     name: str
     text: str
-    like_an_initial: bool = False
+    style: str = ""
+
+    @property
+    def like_an_initial(self) -> bool:
+        """Whether it could be the start of a name."""
+        return self.style == "dotted" and len(self.name) == 1 and self.name.isalpha()
 
 
-def find_label(sentence: str) -> Label | None:
-    """Splits off what looks like a label.
+def find_label(sentence: str, bare: bool = False) -> Label | None:
+    """Splits off what looks like a label. Only if `bare` may nothing follow it.
 
     >>> find_label("(B) It rained.")[:2]
     ('B', 'It rained.')
     """
     sentence = sentence.lstrip()
-    if not (match := _LABEL.match(sentence)):
+    if not (match := _LABEL.match(sentence)) or not (bare or match.end() < len(sentence)):
         return None
-    name = match[match.lastgroup] if match.lastgroup else ""
-    return Label(name, sentence[match.end() :], match.lastgroup == "dotted" and len(name) == 1 and name.isalpha())
+    return Label(match[match.lastgroup] if match.lastgroup else "", sentence[match.end() :], match.lastgroup or "")
+
+
+def follows(name: str, following: str) -> bool:
+    """Whether one label is the next after another."""
+    if is_mark(name) or is_mark(following):
+        return bool(name and following)
+    if name.isdecimal() and following.isdecimal():
+        return int(following) == int(name) + 1
+    romans = (name.lower(), following.lower()) in pairwise(_ROMAN)
+    return romans or (len(name) == len(following) == 1 and ord(following) == ord(name) + 1)
+
+
+def cut_at_labels(text: str, others: Collection[str] = (), loosely: bool = False) -> list[str]:
+    """Cuts "Sort these: A. One. B. Two. C. Three." before each label of a run.
+
+    Args:
+        others: The labels of nearby lines, in which a run may go on.
+        loosely: Whether any later label in the same style counts, with no stop before it, as among options.
+    """
+    found = ((at.start(), find_label(text[at.start() : at.start() + 40])) for at in _WORD_START.finditer(text))
+    marks = [(at, label) for at, label in islice(((at, each) for at, each in found if each and each.name), _MOST_MARKS)]
+
+    def run(start: int, label: Label) -> list[int]:
+        starts = [start]
+        for at, other in marks:
+            stopped, alike = is_finished(text[max(at - 24, 0) : at]) or text[at - 2] == "_", other.style == label.style
+            if loosely:
+                fits = (
+                    alike
+                    and len(other.name) <= 4
+                    and _kind(other.name) == _kind(label.name)
+                    and (other.name > label.name or follows(label.name, other.name))
+                )
+            else:
+                options = (
+                    stopped
+                    and other.name in ("a", "1")
+                    and label.name[0].isupper()
+                    and not re.search("[a-z]{2}", other.text[:4])
+                )
+                fits = options or (
+                    follows(label.name, other.name)
+                    and (stopped or (alike and other.style == "round" and other.name.isupper()))
+                )
+            if at > starts[-1] + 3 and fits:
+                starts.append(at)
+                label = other
+                if not loosely and options:
+                    break
+        return starts
+
+    first = find_label(text)
+    starts = run(0, first) if first else [0]
+    if len(starts) == 1 and not loosely and not (first and not first.name.isdecimal()):
+        # After an instruction or a number, it takes more to tell a list from a sentence that enumerates.
+        for at, label in marks:
+            lead = text[:at].strip()
+            if label.name in FIRST_NAMES and label.text[0].isupper() and (is_finished(lead) or len(lead) < 14):
+                inner, number = run(at, label), re.fullmatch(r"\D{0,9}\d+\W*", lead)
+                whole = len(inner) > 2 and not holds_several(text[inner[-1] + 4 :])
+                if whole or (number and any(follows(label.name, name) and not name.isdecimal() for name in others)):
+                    starts += inner
+                    break
+    return [text[start:end].rstrip() for start, end in pairwise([*starts, len(text)])]
+
+
+def _kind(name: str) -> tuple[bool, bool]:
+    return name.isupper(), name.islower()
 
 
 def are_labels(labels: Sequence[Label]) -> bool:
@@ -88,6 +169,14 @@ def _pins(names: list[str], where: str) -> tuple[int | None, int | None]:
     return first, next(iter(marks.values()), None)
 
 
+def picks(option: str, names: Sequence[str], exact_case: bool = False) -> list[str]:
+    """The labels that an option such as `BDAC` or `2, 1, 3` lists, and any other characters but separators."""
+    known = "".join(f"{re.escape(name)}|" for name in sorted(names, key=len, reverse=True))
+    found = re.findall(rf"{known}[^\s,>()\[\]→–-]", option[:1000], 0 if exact_case else re.IGNORECASE)
+    spelling = {} if exact_case else {name.casefold(): name for name in names}
+    return [pick if pick in names else spelling.get(pick.casefold(), pick) for pick in found]
+
+
 def read_option(option: str, record: Record) -> list[int]:
     """The order that one of a question's choices stands for, such as `BDAC` or `ii-iv-i-iii`.
 
@@ -95,10 +184,8 @@ def read_option(option: str, record: Record) -> list[int]:
     """
     count = len(record.sentences)
     plain = [str(n + 1) if re.search(r"\d", option) else chr(ord("A") + n) for n in range(count)]
-    names = [name.casefold() for name in record.labels or plain]
-    known = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
-    picks = re.findall(rf"{known}|[^\s>–-]", option.casefold())
-    order = [names.index(pick) if pick in names else -1 for pick in picks]
+    names = record.labels or plain
+    order = [names.index(pick) if pick in names else -1 for pick in picks(option, names)]
     opening, closing = ([] if pin is None or pin in order else [pin] for pin in (record.first, record.last))
     order = [*opening, *order, *closing]
     if sorted(order) != list(range(count)):

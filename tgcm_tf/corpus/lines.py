@@ -1,18 +1,18 @@
 """A file or standard input as numbered lines of text, never holding more than a paragraph's worth."""
 
-import codecs
 import gzip
 import io
 import re
 import sys
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, NamedTuple
 
 from tgcm_tf.core.errors import InputError
 from tgcm_tf.core.files import StrPath
 from tgcm_tf.core.paragraphs import MAX_BYTES, TOO_LARGE
+from tgcm_tf.corpus.records import warn
 
 STANDARD_INPUT = "-"
 GZIP_MAGIC = b"\x1f\x8b"
@@ -20,21 +20,9 @@ GZIP_MAGIC = b"\x1f\x8b"
 # JSON may spend six characters on a byte of text, so the exact limit is checked after parsing.
 LONGEST_LINE = 7 * MAX_BYTES
 
-_ENCODINGS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
-_NOT_TEXT = {
-    b"PK\x03\x04": "an Excel, Word or zip file",
-    b"\xd0\xcf\x11\xe0": "an Excel or Word file",
-    b"%PDF-": "a PDF",
-    b"{\\rtf": "an RTF file",
-}
-# What other encodings and binary files look like when read as Windows-1252.
-_NOT_WESTERN = re.compile(r"[\x00-\x08\x0e-\x19\ufffd]|[À-ÿ]{4}|[a-z][À-ÖØ-ÞŽŠŸ][a-z ]")
+_HEAD = 1 << 24  # the bytes from which the encoding is told
 _INVISIBLE = "\ufeff\u200b\x1a"  # a byte-order mark where files were joined, a zero-width space, DOS's end of file
+_UNDECODED = re.compile("[\udc80-\udcff]")
 
 
 class UnreadableFile(InputError):
@@ -64,7 +52,12 @@ class Line(NamedTuple):
         """The line without the white space round it. Raises an `InputError` if it has a problem."""
         if self.problem:
             raise InputError(f"{self.where}: {self.problem}")
-        return self.raw.strip().strip(_INVISIBLE).strip()
+        return trimmed(self.raw)
+
+
+def trimmed(text: str) -> str:
+    """The text without what cannot be seen at its ends."""
+    return text.strip().strip(_INVISIBLE).strip()
 
 
 def source_name(path: StrPath) -> str:
@@ -72,9 +65,38 @@ def source_name(path: StrPath) -> str:
     return "standard input" if path == STANDARD_INPUT else str(path)
 
 
-def read_lines(path: StrPath) -> Iterator[Line]:
-    """Yields the lines of a text file, gzipped or not. The path `-` is standard input."""
-    return whole_lines(read_pieces(path))
+@contextmanager
+def opened(path: StrPath) -> Iterator[io.BufferedReader]:
+    """A file's bytes, gunzipped if need be. The path `-` is standard input."""
+    try:
+        with ExitStack() as stack:
+            raw = sys.stdin.buffer.raw if path == STANDARD_INPUT else stack.enter_context(io.FileIO(path))  # type: ignore[attr-defined]
+            file = _borrowed(io.BufferedReader(raw, _HEAD), stack)
+            if file.peek().startswith(GZIP_MAGIC):
+                file = stack.enter_context(io.BufferedReader(gzip.open(file), _HEAD))  # type: ignore[type-var]
+            yield file
+    except FileNotFoundError as error:
+        raise UnreadableFile(f"{path}: no such file or folder.") from error
+    except (OSError, EOFError, UnicodeError, zlib.error) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise UnreadableFile(f"{source_name(path)}: cannot be read: {cause}.") from error
+
+
+def _borrowed(wrapper: Any, stack: ExitStack) -> Any:
+    """Lets go of the file beneath at the end, or collecting the wrapper would close standard input."""
+
+    @stack.callback
+    def let_go() -> None:
+        with suppress(ValueError):  # a reader was abandoned, and that file went first
+            wrapper.detach()
+
+    return wrapper
+
+
+def read_lines(path: StrPath, encoding: str | None = None) -> Iterator[Line]:
+    """Yields the lines of a text file."""
+    with opened(path) as file:
+        yield from whole_lines(read_pieces(file, source_name(path), encoding))
 
 
 def whole_lines(pieces: Iterable[Line]) -> Iterator[Line]:
@@ -86,54 +108,31 @@ def whole_lines(pieces: Iterable[Line]) -> Iterator[Line]:
             yield piece
 
 
-def read_pieces(path: StrPath) -> Iterator[Line]:
+def read_pieces(file: io.BufferedReader, name: str, encoding: str | None) -> Iterator[Line]:
     """A file's lines, with an over-long one in several pieces whose problem is `TOO_LARGE`."""
-    name = source_name(path)
-    try:
-        with ExitStack() as stack:
-            raw: Any = sys.stdin.buffer if path == STANDARD_INPUT else stack.enter_context(open(path, "rb"))
-            if raw.peek(2)[:2] == GZIP_MAGIC:
-                raw = stack.enter_context(gzip.open(raw))
-            text = io.TextIOWrapper(raw, _encoding(raw.peek(64)[:64], name), errors="surrogateescape")
-            # Or collecting it would close standard input. If this reader is abandoned, the file may be collected first.
-            stack.callback(lambda: text.closed or text.detach())
-            yield from _numbered(iter(lambda: text.readline(LONGEST_LINE), ""), name)
-    except (OSError, EOFError, UnicodeError, zlib.error) as error:
-        raise UnreadableFile(f"{name}: cannot be read: {getattr(error, 'strerror', None) or error}.") from error
+    encoding, number = encoding or _encoding(file.peek(), name), 1
+    with ExitStack() as stack:
+        try:
+            text = _borrowed(io.TextIOWrapper(file, encoding, errors="surrogateescape"), stack)
+        except LookupError:
+            raise InputError(f"Unknown encoding {encoding!r}. Give a name such as utf-8 or windows-1250.") from None
+        for piece in iter(lambda: text.readline(LONGEST_LINE), ""):
+            problem = TOO_LARGE if len(piece) >= LONGEST_LINE else ""
+            if "\0" in piece:
+                problem = "has NUL bytes, so it is not text."
+            elif not piece.isascii() and _UNDECODED.search(piece):
+                problem = f"is not {encoding} text. Name the file's encoding with --encoding."
+            yield Line(piece, name, number, problem)
+            number += piece.endswith("\n")
 
 
 def _encoding(head: bytes, name: str) -> str:
-    for magic, kind in _NOT_TEXT.items():
-        if head.startswith(magic):
-            raise InputError(f"{name}: is {kind}. Save it as text or CSV.")
-    for mark, encoding in _ENCODINGS.items():
-        if head.startswith(mark):
-            return encoding
-    for encoding, high, low in (("utf-16-le", head[1::2], head[::2]), ("utf-16-be", head[::2], head[1::2])):
-        if 4 * high.count(0) > 3 * len(high) and 0 not in low:  # without a mark, and mostly in Latin letters
-            return encoding
-    return "utf-8-sig"
+    import chardet  # slow to import
 
-
-def _numbered(pieces: Iterable[str], name: str) -> Iterator[Line]:
-    number, first_kind = 1, None
-    for piece in pieces:
-        problem = "has NUL bytes, so it is not text." if "\0" in piece else ""
-        if not problem and not piece.isascii():
-            piece, kind = _decoded(piece)
-            first_kind = first_kind or kind
-            if not kind:
-                problem = "is not UTF-8, UTF-16 or Windows-1252 text. Save the file as UTF-8."
-            elif kind != first_kind:
-                problem = f"is not {first_kind} text, as the lines before it are. Save the whole file as UTF-8."
-        yield Line(piece, name, number, problem or (TOO_LARGE if len(piece) >= LONGEST_LINE else ""))
-        number += piece.endswith("\n")
-
-
-def _decoded(piece: str) -> tuple[str, str | None]:
-    """The text and the name of its encoding, given that bytes which are not UTF-8 have become surrogates."""
-    if not re.search(r"[\ud800-\udfff]", piece):
-        return piece, "UTF-8"
-    western = piece.encode(errors="surrogateescape").decode("cp1252", "replace")
-    part_utf8 = re.search(r"[^\x00-\x7f\ud800-\udfff]", piece) and re.search("[ÂÃ][^\x00-\x7f]|â€", western)
-    return western, None if part_utf8 or _NOT_WESTERN.search(western) else "Windows-1252"
+    found = chardet.detect(head, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=_HEAD)["encoding"]
+    if found and found.lower().startswith("utf"):
+        return found
+    if found is None or head.isascii():
+        return "utf-8"
+    warn(f"{name}: read as {found}. If its letters come out wrong, name another with --encoding.")
+    return found

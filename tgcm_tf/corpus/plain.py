@@ -7,6 +7,7 @@ from itertools import groupby, pairwise
 from tgcm_tf.core.errors import InputError
 from tgcm_tf.core.paragraphs import MAX_BYTES, too_large
 from tgcm_tf.corpus.lines import Line, UnreadableFile
+from tgcm_tf.corpus.pasted import part_at_indents, without_page_numbers
 from tgcm_tf.corpus.records import Item, Record, attempt
 from tgcm_tf.corpus.sentences import split_sentences
 
@@ -36,12 +37,17 @@ def read_double_spaced(lines: Iterable[Line]) -> Iterator[Item]:
 
 def read_prose(lines: Iterable[Line]) -> Iterator[Item]:
     """Running text, wrapped or not, with blank lines between paragraphs."""
-    return read_blocks(lines, lambda texts, where: Record(split_sentences(unwrap(texts)), where))
+    return read_blocks(part_at_indents(without_page_numbers(lines)), lambda texts, where: prose(unwrap(texts), where))
 
 
 def read_paragraph_lines(lines: Iterable[Line]) -> Iterator[Item]:
     """A paragraph of prose a line."""
-    return read_each_line(lines, lambda text, where: Record(split_sentences(within_limit(text, where)), where))
+    return read_each_line(without_page_numbers(lines), prose)
+
+
+def prose(text: str, where: str) -> Record:
+    """A paragraph of running text."""
+    return Record(split_sentences(within_limit(text, where)), where)
 
 
 def read_each_line(lines: Iterable[Line], make: Callable[[str, str], Record]) -> Iterator[Item]:

@@ -30,7 +30,7 @@ def write_predictions(path: StrPath, records: Sequence[Record], orders: Sequence
 
 def read_predictions(path: StrPath, paragraphs: Sequence[Sequence[str]]) -> list[list[int]]:
     """Reads the orders, and refuses a file that is about other paragraphs than these."""
-    lines = [line for line in read_lines(path) if line.text]
+    lines = [line for line in read_lines(path, "utf-8") if line.text]
     if len(lines) != len(paragraphs):
         raise InputError(f"{path}: has {len(lines)} predictions for {len(paragraphs)} paragraphs. Use the same data.")
     orders = []

@@ -1,148 +1,196 @@
-"""Labelled lists as people paste them: wrapped, double-spaced or run together, with instructions and choices."""
+"""Lists and exam questions as people paste them: wrapped, double-spaced or run together."""
 
 import re
-from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, islice, tee
 
 from tgcm_tf.core.errors import InputError
 from tgcm_tf.core.paragraphs import MAX_SENTENCES
-from tgcm_tf.corpus.labels import Label, find_label, is_mark
+from tgcm_tf.corpus.labels import FIRST_NAMES, are_labels, cut_at_labels, find_label, follows, is_mark, picks
 from tgcm_tf.corpus.lines import Line
-from tgcm_tf.corpus.plain import blocks, unwrap
+from tgcm_tf.corpus.pieces import BLANK, KEY, NUMBER, Piece, pieces_of
+from tgcm_tf.corpus.plain import blocks
 from tgcm_tf.corpus.records import Item, Record, warn
-from tgcm_tf.corpus.sentences import is_finished
+from tgcm_tf.corpus.sentences import holds_several, is_finished
 
-_INSTRUCTION = re.compile(
-    r"\b(re-?)?arrange\b.{0,80}\b(sentences?|order)\b|\b(proper|correct|logical|right) (order|sequence)\b"
-    r"|^(directions?|question|answer|ans|options?|q)\W{0,2}(\d|:|$)",
-    re.IGNORECASE,
-)
-_CHOICE_LABEL = re.compile(r"(?<!\S)[(\[]?\w[.)\]]")
-_AFTER_A_STOP = re.compile(r"""(?:(?<=[.!?])|(?<=[.!?]["”’)]))\s+""")
+_PROMPT = re.compile(r"[?:]$|\b(?:(?:re-?)?arrange|order|sequence)\b", re.IGNORECASE)  # after the sentences
+_AHEAD = 12
+
+
+@dataclass
+class _Question:
+    before: list[Piece] = field(default_factory=list)
+    items: list[Piece] = field(default_factory=list)
+    names: list[str] = field(default_factory=list)
+    options: dict[str, str] = field(default_factory=dict)
+    number: str | None = None
+    strays: list[Piece] = field(default_factory=list)  # with no label, among the items
+    after: list[Piece] = field(default_factory=list)  # with no label, and not yet known to be the next one's
+    closed: bool = False
+
+    def takes(self, piece: Piece, following: Sequence[Piece]) -> bool:
+        """Whether a labelled piece is one more item. A blank line ends a list, unless its items stand apart."""
+        name = piece.label.name if piece.label else ""
+        if self.closed or len(self.names) > MAX_SENTENCES:
+            return False
+        if name and name in self.names and (piece.apart or set(self.names) != {"1"}):
+            return False
+        if self.after and (self.after[0].apart or name in FIRST_NAMES):
+            return all(map(is_mark, self.names))
+        alone = not following or following[0].apart or not following[0].label
+        return not piece.apart or alone or is_mark(name) != is_mark(self.names[-1]) or len(self.names) == 1
 
 
 def read_questions(lines: Iterable[Line]) -> Iterator[Item]:
-    """A paragraph for each list. A blank line ends one, unless its items stand apart."""
-    question, parser = _Question(), _Parser()
-    for block in blocks(lines):
-        part = block if isinstance(block, InputError) else parser.parse(block)
-        if isinstance(part, InputError):
-            yield from question.records()
-            yield part
-            question = _Question()
-        elif question.goes_on_with(part):
-            question.items += part.items
+    """A paragraph for each list, with its number, its instruction and its options."""
+    warned = False
+    for question in _questions(lines):
+        if isinstance(question, InputError):
+            yield question
+        elif question.strays:
+            advice = "Give it one, indent it to join it to the line before, or pass --format lines."
+            yield InputError(f"{question.strays[0].line.where}: has no label, unlike the lines round it. {advice}")
+        elif not question.items:
+            yield Record([piece.text for piece in question.before], question.before[0].line.where)
         else:
-            yield from question.records()
-            question = part
-    yield from question.records()
+            if not warned and (aside := [piece for piece in (*question.before, *question.after) if piece.text]):
+                warned = True
+                warn(f"{aside[0].line.where}: left out as a heading or an instruction, as any others like it will be.")
+            texts = [piece.text for piece in question.items if piece.label and not BLANK.fullmatch(piece.label.text)]
+            instruction, where = " ".join(piece.text for piece in question.before).strip(), question.items[0].line.where
+            yield Record(texts, where, number=question.number, options=question.options, instruction=instruction)
 
 
-def list_labels(texts: Iterable[str]) -> list[Label]:
-    """The labels that begin these lines, and those that follow on within a line."""
-    return [label for text in texts for piece in _pieces(text) if (label := find_label(piece))]
+def labelled_items(lines: Sequence[Line]) -> list[str]:
+    """The items of these first lines, if they are mostly lists or questions."""
+    items: list[Piece] = []
+    others = 0
+    for question in _questions(lines):
+        if isinstance(question, InputError):
+            continue
+        labels = [piece.label for piece in question.items if piece.label]
+        unlabelled = [piece for piece in (*question.before, *question.strays) if is_finished(piece.text)]
+        only_ends = len(labels) < 3 and all(map(is_mark, question.names))
+        if (are_labels(labels) or are_labels(labels[:3])) and not only_ends:
+            items += question.items
+            # Or it is prose that holds a list.
+            others += 2 * len(unlabelled) if question.strays or len(labels) < 3 else sum(p.apart for p in unlabelled)
+        else:
+            others += 2 * (len(unlabelled) + len(labels))
+    several = 2 * sum(holds_several(piece.label.text) for piece in items if piece.label) > len(items)
+    if others > len(items) or (several and sum(piece.lines for piece in items) >= 5 * len(items)):
+        return []
+    if several:
+        advice = "If they are paragraphs, remove the labels."
+        warn(f"{lines[0].source}: each labelled item is read as one sentence. {advice}")
+    return [piece.text for piece in items]
 
 
-def count_unlabelled(texts: list[str]) -> int:
-    """How many of a block's lines are whole sentences with no label, and not instructions."""
-    starts = [text for before, text in pairwise([".", *texts]) if is_finished(before)]
-    return sum(is_finished(text) and not (find_label(text) or _INSTRUCTION.search(text)) for text in starts)
+def _questions(lines: Iterable[Line]) -> Iterator[_Question | InputError]:
+    question = _Question()
+    stream = chain.from_iterable([each] if isinstance(each, InputError) else pieces_of(each) for each in blocks(lines))
+    copies = (chain(islice(copy, n, None), [None] * n) for n, copy in enumerate(tee(stream, _AHEAD)))
+    for piece, *window in zip(*copies, strict=False):
+        if not isinstance(piece, Piece):
+            yield from _ended(question)
+            yield InputError(str(piece))
+            question = _Question()
+            continue
+        following = [each for each in window if isinstance(each, Piece)]
+        if question.items and (options := _options(piece, question)):
+            question.options |= options
+            question.closed, question.after = True, []
+            continue
+        if question.items and KEY.match(piece.text) and not piece.label:
+            question.closed, question.after = True, []
+            continue
+        number, rest = _number(piece, following, question)
+        if question.items and (number or (piece.label and not question.takes(piece, following))):
+            carried, question.after = question.after, []
+            yield question
+            question = _Question(carried)
+        if number:
+            question.number = number
+            question.before.append(piece._replace(text=rest))
+        elif piece.label:
+            question.strays += [each for each in question.after if not (each.apart and _PROMPT.search(each.text))]
+            question.items.append(piece)
+            question.names.append(piece.label.name)
+            question.after = []
+        else:
+            waiting = question.after if question.items else question.before
+            if piece.apart and question.items and waiting and not (waiting[0].apart or question.closed):
+                question.strays += _unexplained(waiting)
+            if len(waiting) > MAX_SENTENCES:
+                yield from _ended(question)
+                question = _Question()
+                waiting = question.before
+            waiting.append(piece)
+    yield from _ended(question)
 
 
-class _Question:
-    """The items of a list, each with its label in front and as its wrapped lines."""
-
-    def __init__(self, where: str = "") -> None:
-        self.where = where
-        self.items: list[list[str]] = []
-
-    def names(self) -> list[str]:
-        return [label.name for item in self.items if (label := find_label(item[0]))]
-
-    def goes_on_with(self, part: "_Question") -> bool:
-        ours, theirs = self.names(), part.names()
-        if not ours or not theirs or set(ours) & set(theirs) - {""} or len(ours) > MAX_SENTENCES:
-            return False
-        return len(theirs) == 1 or all(map(is_mark, ours))
-
-    def records(self) -> list[Item]:
-        return [Record([unwrap(item) for item in self.items], self.where)] if self.items else []
+def _ended(question: _Question) -> Iterator[_Question]:
+    """The question, and as a paragraph of its own any text that stands after it and leads to no other."""
+    rest = [] if question.closed else _unexplained(question.after)
+    if rest and not question.after[0].apart:
+        question.strays += rest
+    elif rest:
+        rest, question.after = question.after, []
+    if question.items or question.before:
+        yield question
+    if rest and not question.strays:
+        yield _Question(rest)
 
 
-class _Parser:
-    """Reads blocks, and remembers the labels by which it knows a question's choices."""
-
-    def __init__(self) -> None:
-        self._recent: list[str] = []
-        self._warned = False
-
-    def parse(self, block: list[Line]) -> _Question | InputError:
-        question, labels = _Question(block[0].where), list_labels(line.text for line in block)
-        for line in block:
-            label, items = find_label(line.text), question.items
-            if self._is_choices(line.text) or _is_instruction(line, items, labels):
-                self._leave_out(line)
-            elif label and not (items and _is_initial(label, items, labels)):
-                items += [[piece] for piece in _pieces(line.text)]
-                self._recent = [*self._recent, *(each.name for each in list_labels([line.text]))][-MAX_SENTENCES:]
-            elif not labels:
-                items.append([line.text])
-            elif items and _runs_on(items[-1][-1], line):
-                items[-1].append(line.text)
-            else:
-                advice = "Give it one, indent it to join it to the line before, or pass --format lines."
-                return InputError(f"{line.where}: has no label, unlike the lines round it. {advice}")
-        return question
-
-    def _is_choices(self, text: str) -> bool:
-        picks = re.findall(r"\w", _CHOICE_LABEL.sub("", text))
-        return (
-            len(set(picks)) > 2
-            and not re.search("[a-z]{2}.*[.!?]$", text[-99:])
-            and set(picks) <= set("".join(self._recent))
-        )
-
-    def _leave_out(self, line: Line) -> None:
-        if not self._warned:
-            self._warned = True
-            warn(f"{line.where}: left out as a heading or a question's choices, as any others like it will be.")
+def _unexplained(pieces: list[Piece]) -> list[Piece]:
+    return [piece for piece in pieces if is_finished(piece.text) and not _PROMPT.search(piece.text)]
 
 
-def _is_instruction(line: Line, items: list[list[str]], labels: list[Label]) -> bool:
-    if label := find_label(line.text):  # a question's own number
-        alone = sum(each.name.isdecimal() for each in labels) == 1
-        return not items and label.name.isdecimal() and alone and bool(_INSTRUCTION.search(label.text))
-    if items and labels and _runs_on(items[-1][-1], line):
-        return False
-    heading = not items and (line.text.endswith(":") or (bool(labels) and not is_finished(line.text)))
-    return heading or bool(_INSTRUCTION.search(line.text))
+def _options(piece: Piece, question: _Question) -> dict[str, str]:
+    """The piece's options, if it has orders of the question's labels, or goes on from some that were."""
+    label, known = piece.label, [name for name in question.names if name]
+
+    def is_choice(text: str, least: int) -> bool:
+        found = picks(text.rstrip("."), known, exact_case=not text.islower())
+        right = {name for name in found if name in known}
+        has_a_slip = 2 < len(found) <= 2 * len(right) and not re.search("[a-z]", text)
+        return len(right) >= least and (len(right) == len(found) or has_a_slip)
+
+    if not label or not label.name:
+        return {str(len(question.options) + 1): piece.text} if is_choice(piece.text, 3) else {}
+    parts = [part for text in cut_at_labels(piece.text, loosely=True) if (part := find_label(text))]
+    next_question = label.name.isdecimal() and is_finished(label.text) and len(label.text) > 30
+    goes_on = follows(next(reversed(question.options), ""), label.name) and not next_question
+    return {part.name: part.text for part in parts} if parts and (is_choice(parts[0].text, 1) or goes_on) else {}
 
 
-def _is_initial(label: Label, items: list[list[str]], labels: list[Label]) -> bool:
-    """Whether a wrapped line merely begins like a label, as "J. Smith" does."""
-    if not label.like_an_initial or is_finished(items[-1][-1]):
-        return False
-    return not any(abs(ord(other.name) - ord(label.name)) == 1 for other in labels if len(other.name) == 1)
-
-
-def _runs_on(before: str, line: Line) -> bool:
-    return not is_finished(before) or line.raw[0].isspace() or line.text[0].islower()
-
-
-def _pieces(text: str) -> list[str]:
-    """Cuts "A. One. B. Two." before each label that is the next after the last."""
-    label, starts = find_label(text), [0]
-    for gap in _AFTER_A_STOP.finditer(text) if label else ():
-        following = find_label(text[gap.end() : gap.end() + 20])
-        if label and following and _follows(label.name, following.name):
-            label = following
-            starts.append(gap.end())
-    return [text[start:end].rstrip() for start, end in zip(starts, [*starts[1:], len(text)], strict=True)]
-
-
-def _follows(name: str, following: str) -> bool:
-    if is_mark(name) or is_mark(following):
-        return bool(name and following)
-    if name.isdecimal() and following.isdecimal():
-        return int(following) == int(name) + 1
-    return len(name) == len(following) == 1 and ord(following) == ord(name) + 1
+def _number(piece: Piece, following: Sequence[Piece], question: _Question) -> tuple[str | None, str]:
+    """The question's number that a piece begins with, and the text after it."""
+    if (found := NUMBER.match(piece.text)) and not (piece.label and question.names[-1:] == ["P"]):
+        return found[1], piece.text[found.end() :]
+    if not piece.label or not (name := piece.label.name).isdecimal():
+        return None, ""
+    expected = question.number is not None and int(name) == int(question.number) + 1
+    if question.items and not (expected or question.closed or question.after or piece.apart):
+        return None, ""
+    own: list[str] = []  # the labels of the list that comes next
+    adjacent = False
+    for each in following:
+        if own and (not each.label or each.label.name in own or (each.apart and adjacent)):
+            break
+        if each.label:
+            adjacent |= bool(own) and not each.apart
+            own.append(each.label.name)
+    if not own or own[0] not in FIRST_NAMES:
+        return None, ""
+    if own[0] == "1":
+        if question.items and not question.closed and follows(question.names[-1], name) and not expected:
+            return None, ""
+        numbers = [int(each) for each in own if each.isdecimal()]
+        is_number = len(own) > 1 and (expected or name in own or int(name) > max(numbers) + 1)
+    else:  # among letters, 1 and 6 are the ends
+        opens = name == "1" and own[-1] in ("6", str(len(own) + 1))
+        closes = name in ("6", str(len(question.names) + 1)) and "1" in question.names and not question.closed
+        is_number = not (opens or closes)
+    return (name, piece.label.text) if is_number else (None, "")

@@ -2,23 +2,28 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 from tgcm_tf.core.checks import check_known
 from tgcm_tf.core.errors import InputError
 from tgcm_tf.core.files import StrPath
-from tgcm_tf.core.paragraphs import MAX_BYTES, TOO_LARGE, check_paragraph
+from tgcm_tf.core.paragraphs import MAX_BYTES, TOO_LARGE, check_paragraph, is_frame
 from tgcm_tf.corpus import benchmarks, plain
-from tgcm_tf.corpus.cells import choose_delimiter
+from tgcm_tf.corpus.binary import is_binary, read_binary
+from tgcm_tf.corpus.cells import choose_delimiter, read_rows
+from tgcm_tf.corpus.choices import Choices, Columns
+from tgcm_tf.corpus.documents import read_html, whole_text
 from tgcm_tf.corpus.folders import SPLITS, read_split
 from tgcm_tf.corpus.guessing import guess_format, guess_json
 from tgcm_tf.corpus.json_records import read_json, read_jsonl
 from tgcm_tf.corpus.labels import hide_labels
-from tgcm_tf.corpus.lines import STANDARD_INPUT, Line, read_pieces, source_name, whole_lines
+from tgcm_tf.corpus.lines import STANDARD_INPUT, Line, opened, read_pieces, source_name, whole_lines
 from tgcm_tf.corpus.questions import read_questions
 from tgcm_tf.corpus.records import Item, Record, attempt, warn
-from tgcm_tf.corpus.tables import read_table
+from tgcm_tf.corpus.sheets import read_frame
+from tgcm_tf.corpus.tables import read_grid
 
 Reader = Callable[[Iterable[Line]], Iterator[Item]]
 
@@ -29,52 +34,67 @@ _PLAIN: dict[str, Reader] = {
     "double-spaced": plain.read_double_spaced,
     "labelled": read_questions,
 }
-_BY_LINE: dict[str, Reader] = {
-    "jsonl": read_jsonl,
+_BENCHMARKS: dict[str, Reader] = {
     "eos": benchmarks.read_eos,
     "arxiv": benchmarks.read_arxiv,
     "nsf": benchmarks.read_award,
 }
-FORMATS = (*_PLAIN, "json", "csv", "tsv", *_BY_LINE)
+_TABLES = "json", "csv", "tsv", "jsonl"
+FORMATS = (*_PLAIN, *_TABLES, *_BENCHMARKS, "markdown", "html")
 
 _SAMPLE_LINES = 400
+_FRAME = "the data frame"
 
 
 def read_paragraphs(
-    path: StrPath, format: str | None = None, *, split: str | None = None, skip_invalid: bool = False
+    path: Any,
+    format: str | None = None,
+    *,
+    split: str | None = None,
+    skip_invalid: bool = False,
+    encoding: str | None = None,
+    text_column: Columns = None,
+    id_column: Columns = None,
+    position_column: str | int | None = None,
 ) -> list[list[str]]:
-    """Reads a file as lists of sentences, in the order written and without exam labels or bullets.
+    """Reads a file as lists of sentences, in the order written and without exam labels, bullets or markup.
 
     Args:
-        path: A text file, gzipped or not, `-` for standard input, or a benchmark's folder.
+        path: A file, gzipped or not, `-` for standard input, a benchmark's folder, or a `DataFrame`.
         format: One of `FORMATS`. By default it is told from the file's name and first lines.
         split: Which part of a benchmark: `train`, `valid` or `test`.
         skip_invalid: Whether to warn of each bad paragraph and go on.
+        encoding: A text file's. By default it is told from the bytes.
+        text_column: A table's column of text, by name or counting from 1, or several that hold a sentence each.
+        id_column: The column or columns that name a row's paragraph, or `"none"`.
+        position_column: The column that gives a row's place in its paragraph.
 
     Raises:
         InputError: The file cannot be read, or a paragraph is invalid. It names the file and line.
     """
-    return [record.sentences for record in read_records(path, format, split=split, skip_invalid=skip_invalid)]
+    choices = Choices(format, encoding, text_column, id_column, position_column)._asdict()
+    return [record.sentences for record in read_records(path, split=split, skip_invalid=skip_invalid, **choices)]
 
 
 def read_records(
-    path: StrPath,
+    path: Any,
     format: str | None = None,
     *,
     split: str | None = None,
     skip_invalid: bool = False,
     check: Callable[[Record], object] | None = None,
+    **choices: Any,
 ) -> Iterator[Record]:
-    """Streams the paragraphs of `read_paragraphs`, each with its place, id and labels.
+    """Streams the paragraphs of `read_paragraphs`, with its arguments, each with its place, id and labels.
 
     A record for which `check` raises an `InputError` is invalid too. If it returns a record, that one is yielded.
     """
-    if not isinstance(path, str | os.PathLike):
+    if not (is_frame(path) or isinstance(path, str | os.PathLike)):
         raise InputError(f"Expected a file's path, got {type(path).__name__}.")
     check_known("format", [] if format is None else [format], FORMATS)
     check_known("split", [] if split is None else [split], SPLITS)
-    found = False
-    for item in _read_source(path, format, split):
+    found, chosen = False, Choices(format, **choices)
+    for item in read_frame(path, _FRAME, chosen) if is_frame(path) else _read_source(path, chosen, split):
         item = item if isinstance(item, InputError) else attempt(_checked, item, check)
         if isinstance(item, Record):
             found = True
@@ -84,49 +104,83 @@ def read_records(
         else:
             raise item
     if not found:
-        raise InputError(f"{source_name(path)}: there are no paragraphs{f' in the {split} split' if split else ''}.")
+        source = _FRAME if is_frame(path) else source_name(path)
+        raise InputError(f"{source}: there are no paragraphs{f' in the {split} split' if split else ''}.")
 
 
-def read_running_text(path: StrPath) -> Iterator[str]:
+def as_paragraphs(data: Any) -> Any:
+    """A data frame's paragraphs, and anything else as it is."""
+    return (record.sentences for record in read_records(data)) if is_frame(data) else data
+
+
+def as_paragraph(data: Any) -> Any:
+    """A data frame's one paragraph, and anything else as it is."""
+    first, *others = islice(as_paragraphs(data), 2) if is_frame(data) else [data]
+    if others:
+        raise InputError("The data frame holds several paragraphs. Give it to a method for many, such as order_many.")
+    return first
+
+
+def read_running_text(path: StrPath, encoding: str | None = None) -> Iterator[str]:
     """Streams a file's text for word vectors, to which sentence boundaries and limits do not matter."""
-    sample, pieces = _sampled(path)
-    if not (format := guess_json(sample)):
-        yield from (line.text for line in whole_lines(pieces) if not line.blank)
-        return
-    for item in _read_as(format, sample, pieces):
-        if isinstance(item, InputError):
-            raise item
-        if not all(isinstance(sentence, str) for sentence in item.sentences):
-            raise InputError(f"{item.where}: every sentence must be a string.")
-        yield " ".join(item.sentences)
+    name, choices = source_name(path), Choices()
+    with opened(path) as file:
+        if is_binary(file.peek()):
+            items = read_binary(file, name, choices)
+        else:
+            sample, pieces = _sampled(read_pieces(file, name, encoding), name)
+            if not (format := guess_json(sample)):
+                yield from (line.text for line in whole_lines(pieces) if not line.blank)
+                return
+            items = _read_as(format, sample, pieces, choices)
+        for item in items:
+            if isinstance(item, InputError):
+                raise item
+            if not all(isinstance(sentence, str) for sentence in item.sentences):
+                raise InputError(f"{item.where}: every sentence must be a string.")
+            yield " ".join(item.sentences)
 
 
-def _read_source(path: StrPath, format: str | None, split: str | None) -> Iterator[Item]:
-    def read_file(file: StrPath) -> Iterator[Item]:
-        sample, pieces = _sampled(file)
-        return _read_as(format or guess_format(sample), sample, pieces)
+def _read_source(path: StrPath, choices: Choices, split: str | None) -> Iterator[Item]:
+    def read_file(path: StrPath) -> Iterator[Item]:
+        with opened(path) as file:
+            if is_binary(file.peek()):
+                yield from read_binary(file, source_name(path), choices)
+            else:
+                sample, pieces = _sampled(read_pieces(file, source_name(path), choices.encoding), source_name(path))
+                yield from _read_as(
+                    choices.format or guess_format(sample, choices.has_columns), sample, pieces, choices
+                )
 
     try:
         whole_file = not split and (path == STANDARD_INPUT or not os.path.isdir(path))
-        yield from read_file(path) if whole_file else read_split(Path(path), split, read_file)
+        yield from read_file(path) if whole_file else read_split(Path(path), split, read_file, choices.encoding)
     except OSError as error:
         raise InputError(f"{error.filename or path}: cannot be read: {error.strerror}.") from error
 
 
-def _read_as(format: str, sample: list[Line], pieces: Iterator[Line]) -> Iterator[Item]:
-    if format == "json":
-        return read_json(pieces)
-    lines = whole_lines(pieces)
+def _read_as(format: str, sample: list[Line], pieces: Iterator[Line], choices: Choices) -> Iterator[Item]:
+    source, lines = sample[0].source, whole_lines(pieces)
+    if choices.has_columns and format not in _TABLES:
+        raise InputError(f"{source}: is read as {format}, which has no columns to name.")
+    if format == "markdown":
+        from tgcm_tf.corpus.markdown import read_markdown  # slow to import
+
+        return read_markdown(whole_text(pieces), source)
+    if format == "html":
+        return read_html(whole_text(pieces), source)
     if format in _PLAIN:
         return _PLAIN[format](plain.with_every_line_end(lines))
-    if format in _BY_LINE:
-        return _BY_LINE[format](lines)
-    return read_table(lines, "\t" if format == "tsv" else choose_delimiter(sample))
+    if format in _BENCHMARKS:
+        return _BENCHMARKS[format](lines)
+    if "json" in format:
+        return read_json(pieces, source, choices) if format == "json" else read_jsonl(lines, source, choices)
+    return read_grid(read_rows(lines, "\t" if format == "tsv" else choose_delimiter(sample)), source, choices)
 
 
-def _sampled(path: StrPath) -> tuple[list[Line], Iterator[Line]]:
+def _sampled(pieces: Iterator[Line], name: str) -> tuple[list[Line], Iterator[Line]]:
     """The first lines, from the first that is not blank, and all the pieces from there."""
-    pieces, size = read_pieces(path), 0
+    size = 0
     sample: list[Line] = []
     for piece in pieces:
         if sample or not piece.blank:
@@ -135,7 +189,7 @@ def _sampled(path: StrPath) -> tuple[list[Line], Iterator[Line]]:
         if len(sample) >= _SAMPLE_LINES or size > MAX_BYTES:
             break
     if not sample:
-        raise InputError(f"{source_name(path)}: there is no text.")
+        raise InputError(f"{name}: there is no text.")
     unreadable = [line for line in sample if line.problem not in ("", TOO_LARGE)]
     if 2 * sum(len(line.raw) for line in unreadable) > size:  # then the rest is not text either
         raise InputError(f"{unreadable[0].where}: {unreadable[0].problem}")

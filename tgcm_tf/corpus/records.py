@@ -14,11 +14,15 @@ class Record:
 
     Attributes:
         sentences: What the model is to read, without labels or bullets.
-        where: Its place, as `file, line N`.
+        where: Its place, such as `file, line N`.
         id: Its id, if it had one.
         written: The sentences with their labels or bullets, if they had any.
         labels: Each sentence's label, such as `B` or `S1`, if every one had its own.
         first, last: The index of the sentence that its label pins to that end.
+        number: An exam question's number.
+        options: Its choices by their labels, such as `{"a": "BDAC"}`.
+        instruction: The text that came before its sentences.
+        block: Where it stands in a Markdown document.
 
     >>> Record(["One.", "Two."], "notes.txt, line 3").where
     'notes.txt, line 3'
@@ -31,6 +35,10 @@ class Record:
     labels: list[str] = field(default_factory=list)
     first: int | None = None
     last: int | None = None
+    number: str | None = None
+    options: dict[str, str] = field(default_factory=dict)
+    instruction: str = ""
+    block: Any = field(default=None, compare=False, repr=False)
 
 
 # A reader yields a refusal rather than raise it, so that its caller may go on to the next record.

@@ -1,68 +1,73 @@
-"""Sentence splitting with NLTK's Punkt, on parameters of our own so that nothing is downloaded."""
+"""Sentence splitting. sentencex finds the stops, in a copy of the text without what people put round them."""
 
 import re
-from functools import cache
-from itertools import product
-from typing import Any
+from itertools import pairwise
+
+import sentencex
 
 from tgcm_tf.core.errors import InputError
 
-# These lead into what follows, so they never end a sentence.
-_LEADING = """
-    mr mrs ms messrs dr prof rev hon gen col maj lt sgt capt adm gov sen pres mt e.g i.e cf vs viz approx
-""".split()
-# These end a sentence only when one of the openers follows.
-_ABBREVIATIONS = """
-    al etc a.m p.m jr sr st inc ltd co corp bros dept univ ave blvd rd ph.d m.d b.a m.a b.sc m.sc
-    u.s u.s.a u.k u.n e.u d.c a.d b.c i.i.d w.r.t a.k.a s.t resp ibid fig figs eq eqs sec ch vol vols pp ref
-    refs tab thm jan feb apr jun jul aug sep sept oct nov dec oz lb lbs tsp tbsp ft hr hrs ca
-""".split()
-_OPENERS = """
-    the an this that these those he she it we they you his her its our their my your there here
-    in on at for by with from to as after before during since while when where what who why how if although
-    though because but and so yet however moreover furthermore therefore thus hence then next finally first
-    second also instead meanwhile nevertheless additionally specifically unfortunately unlike despite given
-    using such some many most all both each no not now later one nobody everyone our results experiments
-""".split()
-# Openers that are initials too, as in "J. A. Smith".
-_ONE_LETTER_OPENERS = ["a", "i"]
+_OPENERS, _CLOSERS = "\"'‘“«‹„(\\[*_", "\"'’”»›)\\]*_」』）"
+_EMOJI = "[\U0001f1e6-\U0001faff\u2600-\u27bf\u2b50\u200d\ufe0f]"
+_NOTE = r"\[\^?(?:[\w,–-]{1,12}|\w{1,15} \w{1,8})\]|[⁰¹²³⁴-⁹†‡]|(?<=[a-z]{2}\.)\d{1,3}(?:[,–]\d{1,3})*(?= +[A-Z])"
+_STOPS = ".!?…。！？।॥؟۔"
+# What follows a stop and belongs to its sentence.
+_TAIL = rf"(?:[{_CLOSERS}]|{_NOTE}| ?{_EMOJI}|[ \u00a0\u202f](?:»|'')(?!\w)){{0,40}}"
+_AFTER_STOP = re.compile(rf"(?<=[{_STOPS}]){_TAIL}")
+_END = re.compile(rf"[{_STOPS}:]{_TAIL}\s*$")
 
-# Punkt splits a copy with plain typography, a character for a character.
-_PLAIN = str.maketrans("‘’“”«»\u00a0\u202f", '\'\'""""  ')
-_SENTENCE_END = re.compile(r"""[.!?…:。][)\]"'”’»\s]*$""")
-_INNER_STOP = re.compile(r"""[.!?][)\]"'”’»]{0,3}\s""")
-
-
-@cache
-def _tokenizer() -> Any:
-    from nltk.tokenize.punkt import PunktSentenceTokenizer, PunktTrainer  # slow to import
-
-    # Seeing the openers in lower case tells Punkt that their capital marks a new sentence: "plan B. It".
-    trainer = PunktTrainer("then " + " ".join(_OPENERS))
-    parameters = trainer.get_params()
-    parameters.abbrev_types = {*_LEADING, *_ABBREVIATIONS}
-    parameters.sent_starters = {*_OPENERS, *_ONE_LETTER_OPENERS}
-    parameters.collocations = set(product(_LEADING, parameters.sent_starters))
-    return PunktSentenceTokenizer(parameters)
+# sentencex would not split between a pair of brackets or quotes.
+_PLAIN = str.maketrans("…\n\r\u00a0\u202f", ".    ") | dict.fromkeys(map(ord, '"“”„«»()[]{}<>「」『』`'), ord("x"))
+_HIDDEN = re.compile(rf"(?<=[{_STOPS}])(?![.!?]){_TAIL}(?=\s)|(?<!\S)[{_OPENERS}]+|\B'\B|{_EMOJI}")
+# After a space, as in tokenised text, or after a bracket, a stop ends no abbreviation.
+_SURE_STOP = re.compile(r"(?<=[^.\s]) [.!?](?= [^.])|[)\]”]\.(?= +[A-Z])")
+_SPEECH_TAG = re.compile(
+    r"(?<=[!?][\"'’”»]) (?:I|(?:[A-Z][\w.]* ){0,2}[A-Z]\w+) (?:ask|repli|answer|cri|shout|call|whisper|exclaim|demand"
+    r"|yell|scream|wonder|[ei]nquir|snapp|mutter|said|says)(?:ed|e?s)?\b"
+)
+_LEADS_ON = re.compile(
+    r"\b(?:Mrs?|Ms|Messrs|Dr|Prof|Rev|Hon|Gen|Col|Maj|Lt|Sgt|Capt|Adm|Gov|Sen|Pres|Mt|[Ee]\.g|[Ii]\.e|cf|vs|viz|approx)\."
+    r"|\b(?i:eqs?|figs?|refs?|tab|thm|sec|ch|vols?|pp|ca)\.(?=\s\W?\d)|\b[ap]\.m\.(?=\s(?:[A-Z]\w+day|[A-Z]{2,4})\b)"
+)
+_SMALL_WORD = re.compile(r"(?<!\w{6}\.)(?<! \.)\s*[a-z]++(?![\w-]{0,9}[A-Z\d])")  # after what may be an abbreviation
+_NO_SPACE = re.compile(r"(?<=[.!?])[A-Za-z]")
+_GOES_ON = re.compile(r"\s*(?:[,;:]|\.(?:\s|$))|\W{0,40}$|(?<=[」』])[とっ]|(?<=\.)[A-Z](?![a-z]*[\s,'’])")
 
 
 def split_sentences(text: str) -> list[str]:
-    """Splits English prose into sentences.
+    """Splits prose into sentences. It knows the abbreviations of English, and the stops of other scripts too.
 
     >>> split_sentences("Dr. Lee left at 5 p.m. on Friday. She took 2.5 hours.")
     ['Dr. Lee left at 5 p.m. on Friday.', 'She took 2.5 hours.']
     """
     if not isinstance(text, str):
         raise InputError(f"Expected prose as one string, got {type(text).__name__}.")
-    sentences = (text[start:end].strip() for start, end in _tokenizer().span_tokenize(text.translate(_PLAIN)))
+    leading = {found.end() for found in _LEADS_ON.finditer(text)}
+    cuts = [
+        cut for cut in _cuts(text) if not (cut in leading or _GOES_ON.match(text, cut) or _SPEECH_TAG.match(text, cut))
+    ]
+    # A stop before a small letter, or with no space after it, ends a sentence only for a writer who has that habit.
+    capitals = [cut for cut in cuts if not _SMALL_WORD.match(text, cut)]
+    if len(cuts) <= 2 * len(capitals) + 1 and not text.lstrip()[:1].islower():
+        cuts = capitals
+    cuts = [cut for cut in cuts if not _NO_SPACE.match(text, cut)] or cuts
+    sentences = (text[start:end].strip() for start, end in pairwise([0, *cuts, len(text)]))
     return [sentence for sentence in sentences if sentence]
+
+
+def _cuts(text: str) -> list[int]:
+    bare = _HIDDEN.sub(lambda found: " " * len(found[0]), text.encode(errors="replace").decode())
+    spans = sentencex.get_sentence_boundaries("en", bare.translate(_PLAIN))
+    ends = [span["start_index"] + len(span["text"].rstrip()) for span in spans]
+    ends += [stop.end() for stop in _SURE_STOP.finditer(text)]
+    return sorted({tail.end() for end in ends if (tail := _AFTER_STOP.match(text, end))})
 
 
 def is_finished(text: str) -> bool:
     """Whether the text ends as a sentence does."""
-    return bool(_SENTENCE_END.search(text[-8:]))
+    return bool(_END.search(text[-24:]))
 
 
 def holds_several(text: str) -> bool:
     """Whether its beginning has more than one sentence."""
-    return bool(_INNER_STOP.search(text[:2000])) and len(split_sentences(text[:2000])) > 1
+    return len(split_sentences(text[:2000])) > 1

@@ -1,113 +1,171 @@
-"""Tables: a column a sentence, a row a sentence with a paragraph's id, or a column of prose."""
+"""One model for every table: a row holds a paragraph, whole or a sentence a column, or else a sentence."""
 
+import ast
 import json
 import math
-from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
+from typing import Any, NamedTuple
 
 from tgcm_tf.core.errors import InputError
-from tgcm_tf.corpus.cells import Row, read_rows
-from tgcm_tf.corpus.columns import Columns, by_content, find_header
+from tgcm_tf.core.paragraphs import MAX_SENTENCES
+from tgcm_tf.corpus.choices import NO_ID, Choices
+from tgcm_tf.corpus.columns import find_header, find_text, is_prose, is_text, mostly, pick
 from tgcm_tf.corpus.grouping import SentenceRow, group_rows
-from tgcm_tf.corpus.lines import Line
-from tgcm_tf.corpus.plain import read_sentence_lines, within_limit
+from tgcm_tf.corpus.keys import KeyFinder, Keys, as_number, find_id
+from tgcm_tf.corpus.lines import LONGEST_LINE, trimmed
+from tgcm_tf.corpus.plain import within_limit
 from tgcm_tf.corpus.records import Item, Record, attempt, warn
-from tgcm_tf.corpus.sentences import holds_several, is_finished, split_sentences
+from tgcm_tf.corpus.sentences import split_sentences
 
-_SAMPLE_ROWS = 200
+_FIRST_ROWS = 200  # which show what the columns hold
+_KEY_ROWS = 5000  # which show how ids and positions behave
+_LIST = re.compile(r"""\[\s*["'].*["']\s*,?\s*\]""", re.DOTALL)
+_STRING = re.compile(r""" '(?:[^'\\\n]++|\\.)*+' | "(?:[^"\\\n]++|\\.)*+" """, re.VERBOSE)
 
 
-def read_table(lines: Iterable[Line], delimiter: str) -> Iterator[Item]:
-    """Finds the header below any title, and reads the rows as it says."""
-    rows = read_rows(lines, delimiter)
-    sample = list(islice(rows, _SAMPLE_ROWS))
-    filled = [row for row in sample if any(row.cells)]
+class Row(NamedTuple):
+    """A row's values and its place, or why it cannot be read."""
+
+    cells: Sequence[Any]
+    where: str
+    error: str = ""
+
+    @property
+    def empty(self) -> bool:
+        """Whether it has nothing to see."""
+        return not self.error and all(cell == "" for cell in self.cells)
+
+
+def ahead(items: Iterable[Any], most: int = _FIRST_ROWS) -> tuple[list[Any], Iterator[Any]]:
+    """The first items, fewer if they are large, and all of them."""
+    items, first, size = iter(items), [], 0
+    for item in items:
+        first.append(item)
+        if len(first) >= most or (size := size + len(str(item))) > LONGEST_LINE:
+            break
+    return first, chain(first, items)
+
+
+def as_cell(value: Any) -> Any:
+    """Whatever a library gives, as a string, a number or a list. A missing value is an empty string."""
+    if isinstance(value, str):
+        return trimmed(value)
+    if isinstance(value, float):
+        return "" if not math.isfinite(value) else int(value) if value.is_integer() else value
+    if hasattr(value, "tolist"):
+        return as_cell(value.tolist())
+    if isinstance(value, list | tuple):
+        return list(value)
+    return value if isinstance(value, int | dict) else "" if value is None else str(value)
+
+
+def read_grid(rows: Iterable[Row], source: str, choices: Choices) -> Iterator[Item]:
+    """Reads a sheet whose header, if it has one, is among its rows, below any title."""
+    first, rows = ahead(row._replace(cells=list(map(as_cell, row.cells))) for row in rows)
+    filled = [row for row in first if not row.empty and not row.error]
     if not filled:
-        return (row.error for row in chain(sample, rows) if row.error)
-    start, header, columns = _layout(filled)
-    sample = [row for row in sample if row.error or row.line.number >= start]
-    body = (_fitted(row, header) for row in chain(sample, rows) if not header or row.cells != header)
-    if columns.text is None:
-        return (attempt(_across, row, columns, bool(header)) for row in body if row.error or _has_text(row, columns))
-    return _down(body, [row for row in sample if _has_text(row, columns) and row.cells != header], columns)
+        return (InputError(row.error) for row in rows if row.error)
+    width, cells = max(len(row.cells) for row in filled), [row.cells for row in filled]
+    header = find_header(cells, choices.text_column)
+    start = next((i for i, row in enumerate(cells[:4]) if any(map(is_text, row))), 0) if header is None else header + 1
+    if header is None and start:
+        # A title, or a header that we do not know, has no sentence where the rows below it do.
+        header = start - 1 if 2 * sum(cell != "" for cell in cells[start - 1]) > width else None
+        if header is None or not (choices.has_columns or find_id(cells[header], ())):
+            warn(f"{filled[0].where}: read as a title or a header, and left out. Their content tells the columns.")
+    names = [""] * width if header is None else list(map(str, cells[header]))
+    above = {id(row) for row in filled[:start]}
+
+    def fitted(row: Row) -> Row:
+        if header is not None and any(cell != "" for cell in row.cells[len(names) :]):
+            advice = "Put text that holds the delimiter in quotes."
+            return row._replace(error=f"{row.where}: has more cells than the header. {advice}")
+        return row
+
+    body = (fitted(row) for row in rows if id(row) not in above and (header is None or row.cells != cells[header]))
+    return read_table(names, body, source, choices, across=True)
 
 
-def _layout(rows: list[Row]) -> tuple[int, list[str], Columns]:
-    """The line at which the table begins, its header if it has one, and its columns."""
-    cells = [row.cells for row in rows]
-    if found := find_header(cells):
-        return rows[found[0]].line.number, cells[found[0]], found[1]
-    # A title, or a header that we do not know, has no sentence where the rows below it do.
-    skipped = next((index for index, row in enumerate(cells[:4]) if any(map(is_finished, row))), 0)
-    if skipped:
-        warn(f"{rows[0].line.where}: read as a title or a header, and left out. The columns are told by their content.")
-    return rows[skipped].line.number, [], by_content(cells[skipped:], rows[0].line.where)
+def read_table(
+    names: list[str], rows: Iterable[Row], source: str, choices: Choices, across: bool = False, strict: bool = False
+) -> Iterator[Item]:
+    """Reads rows of cells under these names.
+
+    Args:
+        across: Whether unnamed columns may be one paragraph's sentences.
+        strict: Whether the rows are JSON's records. Each needs text, and is a paragraph unless something says not.
+    """
+    first, rows = ahead(row._replace(cells=[*row.cells, *[""] * (len(names) - len(row.cells))]) for row in rows)
+    sample = [row for row in first if not row.error and not row.empty]
+    if not sample:
+        return (InputError(row.error) for row in rows if row.error)
+    columns = [[row.cells[index] for row in sample] for index in range(len(names))]
+    text = pick(choices.text_column, names, source) or find_text(names, columns, sample[0].where, across)
+    ids = pick(None if choices.id_column == NO_ID else choices.id_column, names, source)
+
+    def has_text(row: Row) -> bool:
+        return bool(row.error) or strict or any(row.cells[index] != "" for index in text)
+
+    cells = columns[text[0]]
+    whole = mostly(is_prose, cells) or any(isinstance(cell, list) or _LIST.fullmatch(str(cell)) for cell in cells)
+    if len(text) == 1 and (ids or choices.position_column is not None or not whole):
+        first, rows = ahead(rows, _KEY_ROWS)
+        finder = KeyFinder(names, [row.cells for row in first if not row.error and has_text(row)], text[0], source)
+        if keys := finder.find(ids, choices, strict):
+            rows = rows if keys.gaps_count else filter(has_text, rows)
+            return group_rows(_sentence_rows(rows, text[0], keys, has_text))
+    if choices.id_column is None:
+        unnamed = [index for index in range(text[0]) if not any(names) and columns[index][0] != ""]
+        ids = [names.index("id")] if strict and "id" in names else find_id(names, text) or unnamed[:1]
+    beyond = len(names) if len(text) > 1 and not names[-1] and choices.text_column is None else None
+    return (attempt(_paragraph, row, text, ids, beyond) for row in rows if has_text(row))
 
 
-def _fitted(row: Row, header: list[str]) -> Row:
-    if header and any(row.cells[len(header) :]):
-        message = f"{row.line.where}: has more cells than the header. Put text that holds the delimiter in quotes."
-        return row._replace(error=InputError(message))
-    return row
-
-
-def _cell(row: Row, index: int | None) -> str:
-    return row.cells[index] if index is not None and index < len(row.cells) else ""
-
-
-def _has_text(row: Row, columns: Columns) -> bool:
-    return any(_cell(row, index) for index in (*columns.sentences, columns.text))
-
-
-def _across(row: Row, columns: Columns, named: bool) -> Record:
+def _paragraph(row: Row, text: list[int], ids: list[int], beyond: int | None) -> Record:
     if row.error:
-        raise row.error
-    cells = [_cell(row, index) for index in columns.sentences] if named else row.cells[columns.sentences[0] :]
-    return Record([cell for cell in cells if cell], row.line.where, _cell(row, columns.id) or None)
+        raise InputError(row.error)
+    cells, name = [row.cells[index] for index in text], _id([row.cells[index] for index in ids], row.where)
+    if len(cells) > 1:
+        cells += row.cells[beyond:] if beyond else ()
+        return Record([str(cell) for cell in cells if cell != ""], row.where, name)
+    if isinstance(cell := cells[0], str):
+        within_limit(cell, row.where)
+        cell = _parsed(cell, row.where) if _LIST.fullmatch(cell) else split_sentences(cell)
+    return Record(cell if isinstance(cell, list) else [cell], row.where, name)
 
 
-def _down(rows: Iterator[Row], sample: list[Row], columns: Columns) -> Iterator[Item]:
-    """A table with one column of text, in which the first rows show what a row is."""
-    ids = [_cell(row, columns.id) for row in sample]
-    several = [holds_several(_cell(row, columns.text)) for row in sample]
-    grouped = any(ids) and len(set(ids) - {""}) < len(ids)
-    if grouped and (columns.by_row or 2 * sum(several) <= len(several)):
-        return group_rows(_sentence_rows(rows, columns))
-    if len(sample) < 2 or (2 * sum(several) > len(several) if columns.by_row else any(several)):
-        return (attempt(_prose, row, columns) for row in rows if row.error or _has_text(row, columns))
-    if any(ids) or not columns.by_row:
-        warn(f"{sample[0].line.source}: read as a sentence a row, with empty rows between paragraphs. No id repeats.")
-    return read_sentence_lines(_as_line(row, columns) for row in rows)
-
-
-def _as_line(row: Row, columns: Columns) -> Line:
-    problem = str(row.error).removeprefix(f"{row.line.where}: ") if row.error else ""
-    return row.line._replace(raw=_cell(row, columns.text), problem=problem)
-
-
-def _prose(row: Row, columns: Columns) -> Record:
-    if row.error:
-        raise row.error
-    text, where = within_limit(_cell(row, columns.text), row.line.where), row.line.where
-    if text.startswith(('["', "['")) and text.endswith("]"):
-        try:
-            return Record(json.loads(text), where, _cell(row, columns.id) or None)
-        except (ValueError, RecursionError):
-            raise InputError(f"{where}: the cell holds a list that is not JSON. Save the table as JSON.") from None
-    return Record(split_sentences(text), where, _cell(row, columns.id) or None)
-
-
-def _sentence_rows(rows: Iterable[Row], columns: Columns) -> Iterator[SentenceRow]:
-    paragraph = None
-    for row in rows:
-        paragraph = _cell(row, columns.id) or paragraph  # merged cells leave the id in their first row only
-        if row.error or _has_text(row, columns):
-            sentence = row.error or _cell(row, columns.text)
-            yield SentenceRow(paragraph, sentence, row.line.where, _number(_cell(row, columns.position)))
-
-
-def _number(cell: str) -> float | None:
+def _parsed(cell: str, where: str) -> list[Any]:
+    """A list as JSON, Python or NumPy writes it. NumPy leaves out the commas."""
     try:
-        return number if math.isfinite(number := float(cell.replace(",", "."))) else None
-    except ValueError:
-        return None
+        if not _STRING.sub("", cell[1:-1]).strip(", \t\n"):
+            strings = _STRING.findall(cell)[: MAX_SENTENCES + 1]
+            return [json.loads(s) if "\\u" in s and s[0] == '"' else ast.literal_eval(s) for s in strings]
+    except (ValueError, SyntaxError):
+        pass
+    raise InputError(f"{where}: the cell holds a list that is not whole, or not of strings. Save the table as JSON.")
+
+
+def _id(cells: Sequence[Any], where: str) -> Any:
+    if any(isinstance(cell, list | dict) for cell in cells):
+        raise InputError(f'{where}: "id" must be a string or a number.')
+    filled = [cell for cell in cells if cell != ""]
+    return filled[0] if len(filled) == 1 else "/".join(map(str, filled)) or None
+
+
+def _sentence_rows(
+    rows: Iterable[Row], text: int, keys: Keys, has_text: Callable[[Row], bool]
+) -> Iterator[SentenceRow]:
+    """With no id, a paragraph ends at an empty row, or where a position returns."""
+    ids, run, seen = dict.fromkeys(keys.telling, ""), 0, set()
+    for row in rows:
+        place = None if keys.position is None else as_number(row.cells[keys.position])
+        if not ids and (not has_text(row) or place in seen):
+            run, seen = run + 1, set()
+        if has_text(row):
+            seen |= set() if ids or place is None else {place}
+            ids |= {index: row.cells[index] for index in ids if row.cells[index] != ""}  # an empty id is the one above
+            name, cell = _id([ids[index] for index in sorted(keys.id)], row.where), row.cells[text]
+            sentence = str(cell) if isinstance(cell, int | float) else cell
+            yield SentenceRow([run, *map(str, ids.values())], name, sentence, row.where, place, row.error)

@@ -21,6 +21,7 @@ from tgcm_tf.core.paragraphs import (
 from tgcm_tf.core.results import Insertion, OddOne, Ordering, Score
 from tgcm_tf.core.search import Search
 from tgcm_tf.core.windows import windows
+from tgcm_tf.corpus.reading import as_paragraph, as_paragraphs
 from tgcm_tf.metrics.evaluation import Evaluation
 from tgcm_tf.ordering.answers import as_insertion, as_ordering, as_scores, check_finite, odd_chances
 from tgcm_tf.ordering.cautions import Cautions
@@ -71,7 +72,7 @@ class Orderer:
             first, last: The input index of the sentence to pin at that end. Pins do not renormalise probabilities.
         """
         search = Search(beam, aim, top)
-        question = _question(check_paragraph(sentences), first, last, search, "the paragraph")
+        question = _question(check_paragraph(as_paragraph(sentences)), first, last, search, "the paragraph")
         return self._ordering(question, search)
 
     def order_many(
@@ -118,7 +119,7 @@ class Orderer:
 
     def score(self, sentences: Sequence[str]) -> Score:
         """Judges the order in which the sentences are given."""
-        sentences = check_paragraph(sentences)
+        sentences = check_paragraph(as_paragraph(sentences))
         return _as_given(sentences, self._vetted(self._engine.score([sentences], None)[0], sentences))
 
     def score_many(self, paragraphs: Iterable[Sequence[str]], *, batch_size: int | None = None) -> Iterator[Score]:
@@ -130,20 +131,20 @@ class Orderer:
 
     def score_orders(self, sentences: Sequence[str], orders: Iterable[Iterable[int]]) -> list[Score]:
         """Judges several orders of one paragraph, which is encoded once. Each lists input indices, as `order` does."""
-        sentences = check_paragraph(sentences)
+        sentences = check_paragraph(as_paragraph(sentences))
         checked = [check_order(order, len(sentences)) for order in orders]
         return self._scored_orders(sentences, checked) if checked else []
 
     def insert(self, sentence: str, into: Sequence[str]) -> Insertion:
         """Finds the place for a sentence in a paragraph whose own order stays as it is."""
-        sentences = check_insertion(sentence, into)
+        sentences = check_insertion(sentence, as_paragraph(into))
         new = len(sentences) - 1
         orders = [[*range(slot), new, *range(slot, new)] for slot in range(new + 1)]
         return as_insertion(self._scored_orders(sentences, orders))
 
     def odd(self, sentences: Sequence[str]) -> OddOne:
         """Finds the sentence that least belongs among three or more, given in any order, and orders the rest."""
-        sentences = check_enough_for_odd(check_paragraph(sentences))
+        sentences = check_enough_for_odd(check_paragraph(as_paragraph(sentences)))
         return self._odd_ones([(sentences, self._vetted(self._engine.score([sentences], None)[0], sentences))], None)[0]
 
     def odd_many(self, paragraphs: Iterable[Sequence[str]], *, batch_size: int | None = None) -> Iterator[OddOne]:
@@ -157,7 +158,7 @@ class Orderer:
         self, sentences: Sequence[str], *, order: Iterable[int] | None = None, beam: int | None = None
     ) -> Explanation:
         """What the model sees and chooses at each step of its own order, or of the `order` given."""
-        sentences = check_paragraph(sentences)
+        sentences = check_paragraph(as_paragraph(sentences))
         if order is None:
             question = _question(sentences, None, None, search := Search(beam), "the paragraph")
             steps = self._ordering(question, search).order
@@ -208,7 +209,7 @@ class Orderer:
 
     def _paragraphs(self, data: Any) -> Iterator[list[str]]:
         """Checks the paragraphs of whatever this kind of model takes as many."""
-        return check_paragraphs(data)
+        return check_paragraphs(as_paragraphs(data))
 
     def _rows(self, items: Iterable[Any], ask: Callable[[list[Any]], list[Row]]) -> Iterator[tuple[list[str], Row]]:
         """The sentences and the vetted row of each paragraph or `Question`, which go to `ask` a window at a time."""

@@ -10,6 +10,7 @@ import numpy as np
 from tgcm_tf.core.errors import InputError
 from tgcm_tf.core.paragraphs import fingerprint
 from tgcm_tf.corpus import read_records
+from tgcm_tf.corpus.choices import Choices
 from tgcm_tf.corpus.records import warn
 from tgcm_tf.corpus.shortening import Shortening
 from tgcm_tf.corpus.survey import Survey
@@ -37,10 +38,11 @@ class Data(NamedTuple):
 
 def read_data(settings: RunSettings) -> Data:
     """Reads each file once. With no validation file and no benchmark's own, some training paragraphs are held out."""
+    choices = {name: getattr(settings, name) for name in Choices._fields}
 
     def read(paths: list[str], what: str, split: str | None, of_folders: str) -> Spool:
         splits = {path: split or (of_folders if Path(path).is_dir() else None) for path in paths}
-        files = (read_records(p, settings.format, split=splits[p], skip_invalid=settings.skip_invalid) for p in paths)
+        files = (read_records(p, split=splits[p], skip_invalid=settings.skip_invalid, **choices) for p in paths)
         paragraphs = (record.sentences for record in chain.from_iterable(files))
         return spool_examples(paragraphs, f"{what} data in {', '.join(paths)}")
 

@@ -126,7 +126,7 @@ def _new_model(settings: RunSettings, paragraphs: Sequence[list[str]]) -> Orderi
         network = ARCHITECTURES[settings.architecture].network
         return network.from_backbone(settings.backbone, seed=settings.seed, **settings.network)
     _log.info("Preparing the vocabulary, word vectors and network for %s paragraphs.", f"{len(paragraphs):,}")
-    extra_text = chain.from_iterable(map(read_running_text, settings.extra_text))
+    extra_text = chain.from_iterable(read_running_text(path, settings.encoding) for path in settings.extra_text)
     return TGCM.from_corpus(
         paragraphs, vectors=settings.vectors, extra_text=extra_text, seed=settings.seed, **settings.network
     )

@@ -8,6 +8,7 @@ from typing import Any
 from tgcm_tf.core.checks import check_known, check_number, check_whole_number
 from tgcm_tf.core.errors import InputError
 from tgcm_tf.core.files import StrPath
+from tgcm_tf.corpus.choices import Columns
 from tgcm_tf.models.storage.loading import stored_config
 from tgcm_tf.presets import model_file
 from tgcm_tf.runs.devices import PRECISIONS
@@ -40,6 +41,7 @@ class RunSettings:
         patience: The run stops after this many epochs without a better validation tau.
         checkpoint_seconds: The time between checkpoints inside an epoch.
         precision: The name of a Keras dtype policy.
+        encoding, text_column, id_column, position_column: As for `read_paragraphs`.
 
     >>> resolve_settings(["train.jsonl"], "joint", changes={"epochs": 2}).flat()["epochs"]
     2
@@ -64,6 +66,10 @@ class RunSettings:
     validation_beam: int = 1
     checkpoint_seconds: float = 60
     precision: str = "float32"
+    encoding: str | None = None
+    text_column: Columns = None
+    id_column: Columns = None
+    position_column: str | int | None = None
 
     def __post_init__(self) -> None:
         for name in ("epochs", "batch_size", "patience", "validation_beam"):
@@ -91,6 +97,10 @@ def resolve_settings(
     recipe: str | None = None,
     from_model: StrPath | None = None,
     changes: dict[str, Any] | None = None,
+    encoding: str | None = None,
+    text_column: Columns = None,
+    id_column: Columns = None,
+    position_column: str | int | None = None,
 ) -> RunSettings:
     """Lays `changes` over the recipe, and the recipe over the defaults. Bad values are refused here.
 
@@ -132,6 +142,10 @@ def resolve_settings(
         extra_text=[absolute(path) for path in extra_text],
         recipe=recipe,
         from_model=absolute(model_file(from_model)) if from_model else None,
+        encoding=encoding,
+        text_column=text_column,
+        id_column=id_column,
+        position_column=position_column,
         **training,
     )
 

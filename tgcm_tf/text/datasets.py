@@ -7,11 +7,12 @@ import tensorflow as tf
 
 from tgcm_tf.core.errors import InputError
 from tgcm_tf.core.paragraphs import check_paragraphs
+from tgcm_tf.corpus.reading import as_paragraphs
 
 
 def iterate_paragraphs(data: Any) -> Iterator[list[str]]:
-    """Checks and yields the paragraphs of an iterable or of a `tf.data.Dataset`."""
-    return check_paragraphs(_from_dataset(data) if isinstance(data, tf.data.Dataset) else data)
+    """Checks and yields the paragraphs of an iterable, a data frame or a `tf.data.Dataset`."""
+    return check_paragraphs(_from_dataset(data) if isinstance(data, tf.data.Dataset) else as_paragraphs(data))
 
 
 def _from_dataset(dataset: tf.data.Dataset) -> Iterator[list[str]]:

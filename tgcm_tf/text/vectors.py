@@ -1,12 +1,15 @@
 """Word vectors: reading GloVe and word2vec files, and training them with gensim."""
 
 import gzip
+import io
 import re
+import shutil
 import sys
+import tempfile
 import warnings
 import zipfile
 import zlib
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import ExitStack
 from itertools import chain
 from pathlib import Path
@@ -16,13 +19,15 @@ import numpy as np
 
 from tgcm_tf.core.errors import InputError, TgcmWarning
 from tgcm_tf.core.files import StrPath, written_aside
+from tgcm_tf.core.windows import windows
 from tgcm_tf.corpus.lines import GZIP_MAGIC
 from tgcm_tf.text.words import tokenize
 
 Vectors = dict[str, np.ndarray]
 
 _HEADER = re.compile(rb"\s*(\d+) (\d+)\s*")
-_LONGEST_LINE = 1 << 20
+_NUMBERS = re.compile(rb"[-+.\deE\s]+")
+_LONGEST_LINE, _AT_ONCE = 1 << 20, 1000
 _PAPER_WIDTH = "200d"
 
 
@@ -38,12 +43,19 @@ def read_vectors(path: StrPath, wanted: Container[str] = (), first: int = sys.ma
         first: How many words from the top of the file, its most frequent, to keep as well.
     """
     vectors: Vectors = {}
+
+    def keep(word: str | None) -> bool:
+        return word is not None and word.lower() not in vectors and (len(vectors) < first or word.lower() in wanted)
+
     try:
         with ExitStack() as stack:
-            for spelling, vector in _entries(_open(Path(path), stack), str(path)):
-                word = spelling.decode(errors="replace").lower()
-                if word not in vectors and (len(vectors) < first or word in wanted):
-                    vectors[word] = _numbers(vector, f"{path}, word {word!r}")
+            for word, vector in _entries(_open(Path(path), stack), str(path), keep):
+                if keep(word):
+                    if not np.isfinite(vector).all():
+                        raise InputError(
+                            f"{path}, word {word!r}: its vector holds something other than finite numbers."
+                        )
+                    vectors[word.lower()] = vector.copy()
     except (OSError, EOFError, zlib.error, zipfile.BadZipFile) as error:
         raise InputError(f"{path}: cannot be read: {getattr(error, 'strerror', None) or error}.") from error
     return vectors
@@ -71,54 +83,46 @@ def _choose_member(names: list[str], asked: str, archive: Path) -> str:
     raise InputError(f"{archive}: name one of its files as {archive}/NAME: {', '.join(names)}.")
 
 
-def _entries(file: IO[bytes], name: str) -> Iterator[tuple[bytes, list[bytes] | np.ndarray]]:
-    """Yields each word with its vector, which for text is left unparsed until someone wants it."""
-    line = file.readline(_LONGEST_LINE).removeprefix(b"\xef\xbb\xbf")
-    header = _HEADER.fullmatch(line)
-    count, width = map(int, header.groups()) if header else (None, len(line.split()) - 1)
-    if header:
-        start = file.tell()
-        line = file.readline(_LONGEST_LINE)
-        if count and not _is_text_entry(line, width):
-            file.seek(start)
-            yield from _binary_entries(file, count, width, name)
-            return
-    if not _is_text_entry(line, width):
-        raise InputError(f"{name}: not a GloVe or word2vec file. Expected a word and its numbers on each line.")
-    seen = 0
-    for number, entry in enumerate(chain([line], file), 2 if header else 1):
-        if fields := entry.split():
-            if len(fields) <= width:
-                raise InputError(f"{name}, line {number}: expected a word and {width} numbers.")
-            seen += 1
-            yield b" ".join(fields[:-width]), fields[-width:]  # a few of GloVe's words hold spaces
-    if count and seen < count:
-        raise InputError(f"{name}: cut short, with {seen} of its {count} vectors.")
+def _entries(file: IO[bytes], name: str, keep: Callable[[str], bool]) -> Iterator[tuple[str, np.ndarray]]:
+    """Each word and its vector, from gensim. Of a text file, it gets only the lines whose word is to be kept."""
+    lines = iter(lambda: file.readline(_LONGEST_LINE), b"")
+    first = next(lines, b"").removeprefix(b"\xef\xbb\xbf")
+    header = _HEADER.fullmatch(first)
+    count, width = map(int, header.groups()) if header else (0, len(first.split()) - 1)
+    first = next(lines, b"") if header else first
+    if len(first.split()) != width + 1 or not _NUMBERS.fullmatch(first.split(maxsplit=1)[-1] if width > 0 else b"?"):
+        if not count:
+            raise InputError(f"{name}: not a GloVe or word2vec file. Expected a word and its numbers on each line.")
+        file.seek(0)
+        keyed = _load(file, name, binary=True)
+        yield from zip(keyed.index_to_key, keyed.vectors, strict=True)
+        return
+    entries = ((number, line.split()) for number, line in enumerate(chain([first], lines), 2 if header else 1))
+    for batch in windows(((number, fields) for number, fields in entries if fields), _AT_ONCE):
+        if short := next((number for number, fields in batch if len(fields) <= width), None):
+            raise InputError(f"{name}, line {short}: expected a word and {width} numbers.")
+        # A few of GloVe's words hold spaces, which gensim cannot read, so it gets numbers in their place.
+        spelt = ((b" ".join(fields[:-width]).decode(errors="replace"), fields[-width:]) for _, fields in batch)
+        kept, count = [(word, numbers) for word, numbers in spelt if keep(word)], count - len(batch)
+        rows = (b"%d %s\n" % (index, b" ".join(numbers)) for index, (_, numbers) in enumerate(kept))
+        keyed = _load(io.BytesIO(b"%d %d\n%s" % (len(kept), width, b"".join(rows))), name, binary=False)
+        yield from zip((word for word, _ in kept), keyed.vectors, strict=True)
+    if count > 0:
+        raise InputError(f"{name}: cut short, by {count:,} vectors.")
 
 
-def _is_text_entry(line: bytes, width: int) -> bool:
+def _load(file: IO[bytes], name: str, binary: bool) -> Any:
+    from gensim.models import KeyedVectors  # slow to import, and inference never needs it
+
     try:
-        return 0 < len([float(field) for field in line.split()[1:]]) == width
-    except ValueError:
-        return False
-
-
-def _binary_entries(file: IO[bytes], count: int, width: int, name: str) -> Iterator[tuple[bytes, np.ndarray]]:
-    for seen in range(count):
-        word = bytearray()
-        while (byte := file.read(1)) not in (b" ", b""):
-            word += byte
-        numbers = file.read(4 * width)
-        if len(numbers) < 4 * width:
-            raise InputError(f"{name}: cut short, with {seen} of its {count} vectors.")
-        yield bytes(word).lstrip(b"\n"), np.frombuffer(numbers, "<f4")
-
-
-def _numbers(vector: list[bytes] | np.ndarray, where: str) -> np.ndarray:
-    try:
-        return np.asarray_chkfinite(vector, np.float32)
-    except ValueError:
-        raise InputError(f"{where}: its vector holds something other than finite numbers.") from None
+        with tempfile.TemporaryDirectory() as folder:  # it takes only a path
+            with (copy := Path(folder, "vectors")).open("wb") as written:
+                shutil.copyfileobj(file, written)
+            return KeyedVectors.load_word2vec_format(str(copy), binary=binary, unicode_errors="replace")
+    except EOFError:
+        raise InputError(f"{name}: cut short.") from None
+    except (ValueError, MemoryError) as error:
+        raise InputError(f"{name}: not a whole GloVe or word2vec file ({str(error)[:80]}).") from None
 
 
 def write_vectors(path: StrPath, vectors: Vectors) -> None:

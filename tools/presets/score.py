@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from tables import pooled, print_table
 
 import tgcm_tf
 from corpora import BENCHMARKS, JUDGED, PROSE, Paragraphs, read, sample
-from tables import pooled, print_table
 from tgcm_tf.cli.console import run
 from tgcm_tf.cli.options import add_beam, add_model_and_engine, load_model, whole_number
 from tgcm_tf.ordering import Orderer
@@ -95,7 +95,9 @@ def main() -> None:
 
     ordered = {name: order(model, paragraphs, args.beam) for name, paragraphs in corpora.items()}
     print_table(("Paragraphs", "Tau", "PMR", "Accuracy", "Calibration error"), pooled(ordered), ordering_cells)
-    print(f"Mean tau of the prose sets: {np.mean([np.mean([row.tau for row in ordered[name]]) for name in PROSE]):.3f}\n")
+    print(
+        f"Mean tau of the prose sets: {np.mean([np.mean([row.tau for row in ordered[name]]) for name in PROSE]):.3f}\n"
+    )
     if args.brief:
         return
     print_table(LENGTHS, pooled(ordered), length_cells)

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.stats import mannwhitneyu
+from tables import pooled, print_table
 
 from corpora import PROSE, Placed, read_placed, sample
-from tables import pooled, print_table
 from tgcm_tf.cli.console import run
 from tgcm_tf.cli.options import add_model_and_engine, load_model, whole_number
 from tgcm_tf.ordering import Orderer

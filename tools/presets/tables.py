@@ -15,4 +15,6 @@ def pooled(by_corpus: Groups) -> Groups:
 def print_table(headings: Iterable[str], groups: Groups, cells: Callable[[list[Any]], list[str]]) -> None:
     titles = ["Corpus", *headings]
     print(f"| {' | '.join(titles)} |\n{'|---' * len(titles)}|")
-    print(*(f"| {' | '.join([name, *cells(rows)])} |" for name, rows in groups.items()), sep="\n", end="\n\n", flush=True)
+    print(
+        *(f"| {' | '.join([name, *cells(rows)])} |" for name, rows in groups.items()), sep="\n", end="\n\n", flush=True
+    )

@@ -1,0 +1,60 @@
+"""Files that are not text: telling them by their first bytes, and opening them within a limit."""
+
+import io
+import zipfile
+from collections.abc import Iterator
+from typing import IO
+
+from tgcm_tf.core.errors import InputError, TgcmError
+from tgcm_tf.corpus.choices import Choices
+from tgcm_tf.corpus.documents import read_word
+from tgcm_tf.corpus.records import Item
+from tgcm_tf.corpus.sheets import MOST_UNPACKED, read_excel, read_parquet
+
+_ZIP, _PARQUET = b"PK\x03\x04", b"PAR1\x15"
+_REFUSED = {
+    b"%PDF-": "is a PDF. Copy its text into a file, or run pdftotext on it, and give that.",
+    b"\xd0\xcf\x11\xe0": "is an old or encrypted Excel or Word file. Save it as .xlsx or .docx, with no password.",
+    b"{\\rtf": "is an RTF file. Save it as .docx or as text.",
+}
+
+
+def is_binary(head: bytes) -> bool:
+    """Whether a file that begins so is for `read_binary`."""
+    return head.startswith((_ZIP, _PARQUET, *_REFUSED))
+
+
+def read_binary(file: io.BufferedReader, source: str, choices: Choices) -> Iterator[Item]:
+    """Reads Word, Excel or Parquet, and refuses the rest with a way forward."""
+    head = file.peek()[:8]
+    if refusal := next((message for start, message in _REFUSED.items() if head.startswith(start)), None):
+        raise InputError(f"{source}: {refusal}")
+    if choices.format:
+        raise InputError(f"{source}: is not text, so it cannot be read as {choices.format}. Leave the format out.")
+    try:
+        whole = file if isinstance(file.raw, io.FileIO) and file.seekable() else io.BytesIO(file.read(MOST_UNPACKED))
+        if file is not whole and file.peek():
+            raise _too_large(source)
+        yield from (read_parquet if head.startswith(_PARQUET) else _read_zipped)(whole, source, choices)
+    except (TgcmError, Warning):
+        raise
+    except Exception as error:  # these libraries' errors have no base class of their own
+        raise InputError(
+            f"{source}: is damaged ({type(error).__name__}: {' '.join(str(error).split())[:120]})."
+        ) from error
+
+
+def _read_zipped(file: IO[bytes], source: str, choices: Choices) -> Iterator[Item]:
+    archive = zipfile.ZipFile(file)
+    folders = {name.partition("/")[0] for name in archive.namelist()}
+    if not folders & {"word", "xl"} or any(each.compress_type > zipfile.ZIP_DEFLATED for each in archive.infolist()):
+        raise InputError(f"{source}: is a zip file, but not .docx or .xlsx. Unpack it, or save it as one of those.")
+    if sum(each.file_size for each in archive.infolist()) > MOST_UNPACKED:
+        raise _too_large(source)
+    if member := archive.testzip():  # which also finds a size that was stated too low
+        raise zipfile.BadZipFile(f"{member} fails its check")
+    return read_excel(file, source, choices) if "xl" in folders else read_word(file, source, choices)
+
+
+def _too_large(source: str) -> InputError:
+    return InputError(f"{source}: unpacks to over {MOST_UNPACKED:,} bytes. Split it, or save it as text or CSV.")

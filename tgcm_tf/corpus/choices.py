@@ -1,0 +1,22 @@
+"""What a caller can settle about a file, where the readers would otherwise tell it from the content."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+Columns = str | int | Sequence[str | int] | None
+NO_ID = "none"  # as `id_column`
+
+
+class Choices(NamedTuple):
+    """The arguments of `read_paragraphs` that have these names."""
+
+    format: str | None = None
+    encoding: str | None = None
+    text_column: Columns = None
+    id_column: Columns = None
+    position_column: str | int | None = None
+
+    @property
+    def has_columns(self) -> bool:
+        """Whether a column is named, so that the file must be a table."""
+        return (self.text_column, self.id_column, self.position_column) != (None, None, None)
