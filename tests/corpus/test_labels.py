@@ -149,6 +149,11 @@ def test_initials_and_numbers_are_not_labels(only, sentences):
     assert only("\n".join(sentences)).sentences == sentences
 
 
+def test_an_abbreviation_on_a_line_of_its_own_is_no_option(only):
+    record = only("A. We met at the workshop\n(CMCL).\nB. It rained. (a) It poured.\nC. We left.")
+    assert record.sentences == ["We met at the workshop (CMCL).", "It rained. (a) It poured.", "We left."]
+
+
 def test_a_line_without_a_label_among_labelled_ones_is_refused(only):
     text = "\n".join([*LETTERED, "Nobody spoke."])
     with pytest.raises(InputError, match="line 5: has no label"):

@@ -17,6 +17,7 @@ from tgcm_tf import InputError, split_sentences
         ['"Who is there?" Ana asked.', '"Me!" he said.', "“The gate is shut.", "Go round.”", "He went."],
         ["It sank in 1912.[2][3]", "It lies deep.[^a]", "Few see it.4", "Fewer return.⁵", "It rusts.[citation needed]"],
         ["The dept. closed for a year.", "It cost 3 lbs. of gold (fees, etc.).", "Nobody paid."],
+        ["It was new to me.", "I liked the art.", "Tom said no."],
         ["We waited…", "It was... odd.", "Then it rang...", "We ran."],
         ["We did it! 🎉🎉", "Nice one.👍", "See you."],
         ["**Stop the pump.**", "*Wait.*", "_Then_ open it."],

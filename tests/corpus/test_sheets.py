@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import json
 import zipfile
 
 import openpyxl
@@ -49,6 +50,12 @@ def test_lists_in_cells_and_a_named_index(read):
     data = pd.DataFrame({"name": [7, 8], "sentences": PARAGRAPHS})
     assert read_paragraphs(pd.read_parquet(io.BytesIO(data.to_parquet()))) == read(data.to_parquet()) == PARAGRAPHS
     assert read_paragraphs(frame("down, rows shuffled").set_index(["story_id", "position"])) == PARAGRAPHS
+
+
+def test_rows_go_by_their_index_whatever_the_order_of_the_keys(read):
+    data = pd.DataFrame({"sentence": [f"Step {n} is done." for n in range(12)]})
+    for orient in "columns", "index":
+        assert read(json.dumps(json.loads(data.to_json(orient=orient)), sort_keys=True)) == [list(data["sentence"])]
 
 
 def test_rows_of_values_are_no_lists_of_sentences(read):

@@ -118,6 +118,7 @@ def test_the_column_of_text_can_be_named(read):
             table([["id", "order", "sentence"], LONG[0], LONG[0]]),
             "line 2: each sentence of paragraph p0 needs a position",
         ),
+        ("id,pos,sentence\n1,,It rained.\n1,1E+00,We left.\n1,3,It cleared.", "line 2: each sentence of paragraph 1"),
         ("id,sentences\n1,['It rained.' ... 'We left.']\n", "line 2: the cell holds a list that is not whole"),
     ],
     ids=lambda value: value[-25:],

@@ -8,7 +8,8 @@ import pytest
 
 SAMPLE = str(Path(__file__).parents[2] / "examples" / "shuffled.txt")
 HIDE = (
-    "import sys; sys.modules.update(dict.fromkeys('tensorflow tensorflow_text keras scipy onnx gensim grpc'.split()))"
+    "import sys; sys.modules.update("
+    "dict.fromkeys('tensorflow tensorflow_text keras scipy onnx gensim grpc pandas pyarrow'.split()))"
 )
 
 
@@ -54,6 +55,13 @@ def test_a_language_model_names_its_extra(tmp_path):
     process = tgcm("order FILE --model thorough", tmp_path)
     assert (process.returncode, process.stdout, process.stderr.count("\n")) == (2, "", 1)
     assert process.stderr.endswith('pip install "./slim[thorough]"\n')
+
+
+def test_parquet_names_its_extra(tmp_path):
+    (tmp_path / "a.parquet").write_bytes(b"PAR1\x15")
+    process = tgcm("order a.parquet", tmp_path)
+    assert (process.returncode, process.stdout, process.stderr.count("\n")) == (2, "", 1)
+    assert process.stderr.endswith('pip install "./slim[parquet]"\n')
 
 
 def test_python_answers_and_gives_that_message_for_the_rest():

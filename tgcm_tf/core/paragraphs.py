@@ -14,8 +14,8 @@ TOO_LARGE = f"the paragraph is larger than {MAX_BYTES:,} bytes."
 
 
 def is_frame(value: object) -> bool:
-    """Whether it is a `DataFrame` of pandas or Polars, which would iterate over its columns."""
-    return hasattr(value, "columns") and (hasattr(value, "itertuples") or hasattr(value, "iter_rows"))
+    """Whether it is a pandas `DataFrame`, which would iterate over its columns."""
+    return hasattr(value, "itertuples")
 
 
 def _is_list_like(value: object) -> bool:

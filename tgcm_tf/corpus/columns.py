@@ -96,13 +96,14 @@ def find_text(names: Sequence[str], columns: Sequence[Cells], where: str, across
         return found
     texts = [index for index, cells in enumerate(columns) if mostly(is_text, cells)]
     wordy = [index for index, cells in enumerate(columns) if index in texts or any(" " in str(c) for c in cells)]
+    prose = [index for index in texts if mostly(is_prose, columns[index]) and (any(names) or texts != wordy)]
     if named := named_for_text(names):
         best = min(named, key=lambda index: index not in wordy)
         plainly = plain_name(names[best]) in (*SENTENCE_NAMES, "text") and best in texts
         rivals = [i for i in texts if i != best and (i in named or not plainly)]
     elif len(texts) == 1 or (across and len(wordy) == 1):
         best, rivals = (texts or wordy)[0], []
-    elif len(prose := [index for index in texts if mostly(is_prose, columns[index])]) == 1:
+    elif len(prose) == 1:
         best, rivals = prose[0], [index for index in texts if index not in prose]
     else:
         filled = [index for index, cells in enumerate(columns) if any(cell != "" for cell in cells)]

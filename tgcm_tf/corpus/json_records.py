@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import chain, groupby
 from typing import Any, NamedTuple
 
 from tgcm_tf.core.errors import InputError
@@ -112,9 +112,9 @@ def _unfolded(members: dict[str, Any], lists: list[str], where: str) -> list[Val
     records: Any = None
     if values and all(isinstance(value, dict) for value in values):
         by_column = not named_for_text(list(values[0])) and (named_for_text(list(members)) or "0" in values[0])
-        records = (
-            [{name: cells.get(row) for name, cells in members.items()} for row in values[0]] if by_column else values
-        )
+        rows = list(dict.fromkeys(chain.from_iterable(values)) if by_column else members)
+        rows = sorted(rows, key=lambda row: row.zfill(20)) if all(map(str.isdecimal, rows)) else rows
+        records = [{k: cells.get(row) for k, cells in members.items()} if by_column else members[row] for row in rows]
     elif len(values) > 1 and all(isinstance(value, list) for value in values):
         if len(set(map(len, values))) == 1 and named_for_text(list(members)):
             if not is_record or mostly(is_prose, text[:20]) or any(key.endswith("id") for key in members):

@@ -17,7 +17,9 @@ _PARAGRAPH = re.compile(f"(paragraph|para?|story|abstract|passage|text|question|
 _WHOLE = re.compile(f"(doc|document|article|paper|book|file|chapter|essay){_SUFFIX}?|key|uid")
 _ANY_ID = re.compile(r".*(?<!val)id")
 _POSITION = re.compile(f"(sentence|sent)?(position|pos|order|rank)|(sentence|sent|line|step){_SUFFIX}?|index|idx|seq")
-_NUMBER = re.compile(r"(?:s|sent|sentence|step|line|#)?[ _]?(-?\d{1,18}(?:[.,]\d+)?)(?:st|nd|rd|th|[.)])?", re.I)
+_NUMBER = re.compile(
+    r"(?:s|sent|sentence|step|line|#)?[ _]?(-?\d{1,18}(?:[.,]\d+)?(?:e[-+]?\d\d?)?)(?:st|nd|rd|th|[.)])?", re.I
+)
 _MOST_TRIED = 6  # columns, in every combination of up to three
 
 
@@ -61,7 +63,7 @@ class KeyFinder:
         self._names, self._where, self._count, self._text = names, where, len(rows), text
         self._several = fmean([is_prose(row[text]) for row in rows[:200]])
         columns = {i: [row[i] for row in rows] for i in range(len(names)) if i != text}
-        columns = {i: cells for i, cells in columns.items() if cells[0] != "" or (any(cells) and self._is_id(i))}
+        columns = {index: cells for index, cells in columns.items() if any(cell != "" for cell in cells)}
         # Merged cells leave an id in their first row only.
         self._ids = {
             i: list(accumulate(map(str, cells), lambda above, cell: cell or above)) for i, cells in columns.items()
@@ -169,6 +171,7 @@ class KeyFinder:
 
     def _readings(self, position: int | None) -> Iterator[Reading]:
         able = [i for i in self._ids if i != position and self._repeats(i) and not self._is(i, _POSITION)]
+        able = [index for index in able if self._ids[index][0] or self._is_id(index)]
         able.sort(key=lambda index: (not self._is(index, _PARAGRAPH), not self._is_id(index)))
         seen, varies = [], any(self._is_id(index) and len(set(self._ids[index])) > 1 for index in able)
         for columns in (each for size in (1, 2, 3) for each in combinations(able[:_MOST_TRIED], size)):
@@ -205,7 +208,7 @@ class KeyFinder:
 
     def _repeats(self, column: int) -> bool:
         """Whether a value returns in the column."""
-        return column in self._ids and len(set(self._ids[column])) < self._count
+        return len(set(self._ids[column])) < self._count
 
     def _is_id(self, column: int) -> bool:
         return self._is(column, _PARAGRAPH, _WHOLE, _ANY_ID) and not self._is(column, _POSITION)

@@ -65,62 +65,63 @@ def follows(name: str, following: str) -> bool:
     return romans or (len(name) == len(following) == 1 and ord(following) == ord(name) + 1)
 
 
-def cut_at_labels(text: str, others: Collection[str] = (), loosely: bool = False) -> list[str]:
-    """Cuts "Sort these: A. One. B. Two. C. Three." before each label of a run.
-
-    Args:
-        others: The labels of nearby lines, in which a run may go on.
-        loosely: Whether any later label in the same style counts, with no stop before it, as among options.
-    """
-    found = ((at.start(), find_label(text[at.start() : at.start() + 40])) for at in _WORD_START.finditer(text))
-    marks = [(at, label) for at, label in islice(((at, each) for at, each in found if each and each.name), _MOST_MARKS)]
+def cut_at_labels(text: str, nearby: Collection[str]) -> list[str]:
+    """Cuts "Sort these: A. One. B. Two. C. Three." before each label. Its run may go on in `nearby` lines' labels."""
+    marks, first = _inner_labels(text), find_label(text)
 
     def run(start: int, label: Label) -> list[int]:
         starts = [start]
         for at, other in marks:
-            stopped, alike = is_finished(text[max(at - 24, 0) : at]) or text[at - 2] == "_", other.style == label.style
-            if loosely:
-                fits = (
-                    alike
-                    and len(other.name) <= 4
-                    and _kind(other.name) == _kind(label.name)
-                    and (other.name > label.name or follows(label.name, other.name))
-                )
-            else:
-                options = (
-                    stopped
-                    and other.name in ("a", "1")
-                    and label.name[0].isupper()
-                    and not re.search("[a-z]{2}", other.text[:4])
-                )
-                fits = options or (
-                    follows(label.name, other.name)
-                    and (stopped or (alike and other.style == "round" and other.name.isupper()))
-                )
-            if at > starts[-1] + 3 and fits:
-                starts.append(at)
-                label = other
-                if not loosely and options:
-                    break
+            stopped = is_finished(text[max(at - 24, 0) : at]) or text[at - 2] == "_"
+            fragment = other.style == label.style == "round" and other.name.isupper()
+            if at > starts[-1] + 3 and follows(label.name, other.name) and (stopped or fragment):
+                starts, label = [*starts, at], other
+            elif (
+                at > starts[-1] > start
+                and stopped
+                and other.name in ("a", "1")
+                and not re.search("[a-z]", other.text[:3])
+            ):
+                return [*starts, at]  # the options
         return starts
 
-    first = find_label(text)
     starts = run(0, first) if first else [0]
-    if len(starts) == 1 and not loosely and not (first and not first.name.isdecimal()):
-        # After an instruction or a number, it takes more to tell a list from a sentence that enumerates.
-        for at, label in marks:
-            lead = text[:at].strip()
-            if label.name in FIRST_NAMES and label.text[0].isupper() and (is_finished(lead) or len(lead) < 14):
-                inner, number = run(at, label), re.fullmatch(r"\D{0,9}\d+\W*", lead)
-                whole = len(inner) > 2 and not holds_several(text[inner[-1] + 4 :])
-                if whole or (number and any(follows(label.name, name) and not name.isdecimal() for name in others)):
-                    starts += inner
-                    break
+    # After an instruction or a number, it takes more to tell a list from a sentence that enumerates.
+    for at, label in marks if len(starts) == 1 and (not first or first.name.isdecimal()) else ():
+        number = re.fullmatch(r"\D{0,9}\d+\W*", text[:at][:20]) and at < 20
+        if (
+            label.name in FIRST_NAMES
+            and label.text[0].isupper()
+            and (number or is_finished(text[max(at - 24, 0) : at]))
+        ):
+            inner = run(at, label)
+            goes_on = number and any(follows(label.name, name) and not name.isdecimal() for name in nearby)
+            if goes_on or (len(inner) > 2 and not holds_several(text[inner[-1] + 4 :])):
+                return _cut(text, [0, *inner])
+    return _cut(text, starts)
+
+
+def cut_options(text: str, first: Label) -> list[Label]:
+    """Reads "(a) BCA (c) CBA", which begins with `first`, as two options."""
+    starts, last = [0], first.name
+    for at, other in _inner_labels(text):
+        alike = (other.style, other.name.islower(), other.name.isupper()) == (
+            first.style,
+            last.islower(),
+            last.isupper(),
+        )
+        if at > starts[-1] + 3 and alike and (other.name > last or follows(last, other.name)):
+            starts, last = [*starts, at], other.name
+    return [label for piece in _cut(text, starts) if (label := find_label(piece))]
+
+
+def _inner_labels(text: str) -> list[tuple[int, Label]]:
+    found = ((word.start(), find_label(text[word.start() : word.start() + 40])) for word in _WORD_START.finditer(text))
+    return list(islice(((at, label) for at, label in found if label and label.name), _MOST_MARKS))
+
+
+def _cut(text: str, starts: list[int]) -> list[str]:
     return [text[start:end].rstrip() for start, end in pairwise([*starts, len(text)])]
-
-
-def _kind(name: str) -> tuple[bool, bool]:
-    return name.isupper(), name.islower()
 
 
 def are_labels(labels: Sequence[Label]) -> bool:

@@ -16,7 +16,7 @@ KEY = re.compile(
 )
 BLANK = re.compile(r"[\s_.…?\\–—-]*")
 
-_ORDER = re.compile(r"(?!\w+\.$)(?=...)(?:(?:[A-Z]{3,6}|[A-Za-z]|[ivxIVX]+)(?![A-Za-z])|[\d\s,>()\[\]→–.-])++")
+_ORDER = re.compile(r"(?!.*\.$)(?=...)(?:(?:[A-Z]{3,6}|[A-Za-z]|[ivxIVX]+)(?![A-Za-z])|[\d\s,>()\[\]→–.-])++")
 
 
 class Piece(NamedTuple):

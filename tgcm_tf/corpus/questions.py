@@ -7,7 +7,7 @@ from itertools import chain, islice, tee
 
 from tgcm_tf.core.errors import InputError
 from tgcm_tf.core.paragraphs import MAX_SENTENCES
-from tgcm_tf.corpus.labels import FIRST_NAMES, are_labels, cut_at_labels, find_label, follows, is_mark, picks
+from tgcm_tf.corpus.labels import FIRST_NAMES, are_labels, cut_options, follows, is_mark, picks
 from tgcm_tf.corpus.lines import Line
 from tgcm_tf.corpus.pieces import BLANK, KEY, NUMBER, Piece, pieces_of
 from tgcm_tf.corpus.plain import blocks
@@ -159,7 +159,7 @@ def _options(piece: Piece, question: _Question) -> dict[str, str]:
 
     if not label or not label.name:
         return {str(len(question.options) + 1): piece.text} if is_choice(piece.text, 3) else {}
-    parts = [part for text in cut_at_labels(piece.text, loosely=True) if (part := find_label(text))]
+    parts = cut_options(piece.text, label)
     next_question = label.name.isdecimal() and is_finished(label.text) and len(label.text) > 30
     goes_on = follows(next(reversed(question.options), ""), label.name) and not next_question
     return {part.name: part.text for part in parts} if parts and (is_choice(parts[0].text, 1) or goes_on) else {}

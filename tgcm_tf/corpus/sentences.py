@@ -19,8 +19,10 @@ _END = re.compile(rf"[{_STOPS}:]{_TAIL}\s*$")
 # sentencex would not split between a pair of brackets or quotes.
 _PLAIN = str.maketrans("…\n\r\u00a0\u202f", ".    ") | dict.fromkeys(map(ord, '"“”„«»()[]{}<>「」『』`'), ord("x"))
 _HIDDEN = re.compile(rf"(?<=[{_STOPS}])(?![.!?]){_TAIL}(?=\s)|(?<!\S)[{_OPENERS}]+|\B'\B|{_EMOJI}")
-# After a space, as in tokenised text, or after a bracket, a stop ends no abbreviation.
-_SURE_STOP = re.compile(r"(?<=[^.\s]) [.!?](?= [^.])|[)\]”]\.(?= +[A-Z])")
+# A stop ends no abbreviation in tokenised text, after a bracket, or after these words, which sentencex takes for some.
+_SURE_STOP = re.compile(
+    r"(?<=[^.\s]) [.!?](?= [^.])|[)\]”]\.(?= +[A-Z])| (?:me|no|art|ill|arc|fed|may|ok)\.(?=\s+\W?[^\W\d])"
+)
 _SPEECH_TAG = re.compile(
     r"(?<=[!?][\"'’”»]) (?:I|(?:[A-Z][\w.]* ){0,2}[A-Z]\w+) (?:ask|repli|answer|cri|shout|call|whisper|exclaim|demand"
     r"|yell|scream|wonder|[ei]nquir|snapp|mutter|said|says)(?:ed|e?s)?\b"

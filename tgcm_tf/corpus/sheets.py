@@ -61,12 +61,9 @@ def read_parquet(file: IO[bytes], source: str, choices: Choices) -> Iterator[Ite
 
 
 def read_frame(frame: Any, source: str, choices: Choices) -> Iterator[Item]:
-    """A `DataFrame` of pandas or Polars. An index counts as a column if it has a name."""
-    if hasattr(frame, "iter_rows"):
-        rows = frame.iter_rows()
-    else:
-        frame = frame.reset_index([name for name in frame.index.names if name and name not in frame.columns])
-        rows = frame.astype(object).where(frame.notna(), None).itertuples(index=False, name=None)
+    """A `DataFrame` of pandas. An index counts as a column if it has a name."""
+    frame = frame.reset_index([name for name in frame.index.names if name and name not in frame.columns])
+    rows = frame.astype(object).where(frame.notna(), None).itertuples(index=False, name=None)
     names = ["" if isinstance(name, int) else str(name) for name in frame.columns]
     return read_table(names, _numbered(rows, source), source, choices, across=not any(names))
 

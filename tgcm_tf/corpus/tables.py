@@ -21,7 +21,7 @@ from tgcm_tf.corpus.sentences import split_sentences
 
 _FIRST_ROWS = 200  # which show what the columns hold
 _KEY_ROWS = 5000  # which show how ids and positions behave
-_LIST = re.compile(r"""\[\s*["'].*["']\s*,?\s*\]""", re.DOTALL)
+_LIST = re.compile(r"""\[\s*["'‘’“].*["'’”]\s*,?\s*\]""", re.DOTALL)
 _STRING = re.compile(r""" '(?:[^'\\\n]++|\\.)*+' | "(?:[^"\\\n]++|\\.)*+" """, re.VERBOSE)
 
 
@@ -112,8 +112,8 @@ def read_table(
     whole = mostly(is_prose, cells) or any(isinstance(cell, list) or _LIST.fullmatch(str(cell)) for cell in cells)
     if len(text) == 1 and (ids or choices.position_column is not None or not whole):
         first, rows = ahead(rows, _KEY_ROWS)
-        finder = KeyFinder(names, [row.cells for row in first if not row.error and has_text(row)], text[0], source)
-        if keys := finder.find(ids, choices, strict):
+        usable = [row.cells for row in first if not row.error and has_text(row)]
+        if usable and (keys := KeyFinder(names, usable, text[0], source).find(ids, choices, strict)):
             rows = rows if keys.gaps_count else filter(has_text, rows)
             return group_rows(_sentence_rows(rows, text[0], keys, has_text))
     if choices.id_column is None:
@@ -139,8 +139,8 @@ def _paragraph(row: Row, text: list[int], ids: list[int], beyond: int | None) ->
 def _parsed(cell: str, where: str) -> list[Any]:
     """A list as JSON, Python or NumPy writes it. NumPy leaves out the commas."""
     try:
-        if not _STRING.sub("", cell[1:-1]).strip(", \t\n"):
-            strings = _STRING.findall(cell)[: MAX_SENTENCES + 1]
+        if not _STRING.sub("", cell[1:-1].replace("\n", " ")).replace(",", "").strip():
+            strings = _STRING.findall(cell.replace("\n", " "))[: MAX_SENTENCES + 1]
             return [json.loads(s) if "\\u" in s and s[0] == '"' else ast.literal_eval(s) for s in strings]
     except (ValueError, SyntaxError):
         pass
