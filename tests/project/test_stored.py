@@ -77,3 +77,13 @@ def test_the_onnx_engine_gives_its_answers_or_says_that_a_file_has_no_graph(stor
         for row in expected(stored, name):
             assert model.order(row["sentences"]).order == row["order"]
             assert model.score(row["sentences"]).steps == pytest.approx(row["steps"], abs=1e-4)
+
+
+@pytest.mark.parametrize("name", ["judged.keras", "judged.tgcm", "judged.onnx"])
+def test_a_judged_pointer_gives_its_answers(name, tmp_path):
+    with tarfile.open(ARCHIVES[0].with_name("judged") / "2.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    model, rows = tgcm_tf.load(tmp_path / name), expected(tmp_path, name)
+    model.run_eagerly = True
+    for row, score in zip(rows, model.score_many(row["sentences"] for row in rows), strict=True):
+        assert [*score.steps, *score.belongs] == pytest.approx([*row["steps"], *row["belongs"]], abs=1e-3)

@@ -70,10 +70,10 @@ def opened(path: StrPath) -> Iterator[io.BufferedReader]:
     """A file's bytes, gunzipped if need be. The path `-` is standard input."""
     try:
         with ExitStack() as stack:
-            raw = sys.stdin.buffer.raw if path == STANDARD_INPUT else stack.enter_context(io.FileIO(path))  # type: ignore[attr-defined]
-            file = _borrowed(io.BufferedReader(raw, _HEAD), stack)
+            given: Any = sys.stdin.buffer if path == STANDARD_INPUT else stack.enter_context(open(path, "rb"))
+            file = _borrowed(io.BufferedReader(given.raw, _HEAD), stack)
             if file.peek().startswith(GZIP_MAGIC):
-                file = stack.enter_context(io.BufferedReader(gzip.open(file), _HEAD))  # type: ignore[type-var]
+                file = stack.enter_context(io.BufferedReader(gzip.GzipFile(fileobj=file), _HEAD))
             yield file
     except FileNotFoundError as error:
         raise UnreadableFile(f"{path}: no such file or folder.") from error

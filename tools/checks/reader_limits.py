@@ -61,8 +61,11 @@ ORDINARY: dict[str, Callable[[Path, int], object]] = {
 def bomb(path: Path, start: str, repeated: str, member: str = "") -> None:
     """300 MB of text, packed into a small file."""
     chunk = repeated.encode() * (10**6 // len(repeated))
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) if member else gzip.open(path, "wb", 1) as packed:
-        with packed.open(member, "w") if isinstance(packed, zipfile.ZipFile) else packed as file:
+    if member:
+        with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive, archive.open(member, "w") as inner:
+            inner.writelines([chunk] * 300)
+    else:
+        with gzip.open(path, "wb", 1) as file:
             file.writelines([start.encode(), *[chunk] * 300])
 
 

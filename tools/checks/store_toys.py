@@ -12,6 +12,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 import tgcm_tf
 from tgcm_tf.cli.console import import_tensorflow_quietly, run
 from tgcm_tf.core.files import write_json, write_text
@@ -35,29 +37,51 @@ def store_run(folder: Path, train: list[list[str]], changes: dict[str, Any]) -> 
     shutil.rmtree(stored.tensorboard)
 
 
+def store_judged(folder: Path, model: Any, asked: list[list[str]]) -> None:
+    """A judged pointer in each format. Its weights are random, so that every term of its verdicts counts."""
+    random = np.random.default_rng(0)
+    for weight in model.judge.order_weights, model.judge.belonging_weights:
+        weight.assign(random.normal(0, 0.5, weight.shape))
+    model.save(folder / "judged.keras")
+    model.save_compact(folder / "judged.tgcm")
+    model.export(folder / "judged.onnx")
+    scores = {path.name: tgcm_tf.load(path).score_many(asked) for path in sorted(folder.iterdir())}
+    write_json(folder / "answers.json", {name: [score.to_dict() for score in each] for name, each in scores.items()})
+
+
+def store_networks(folder: Path, toy: Any, asked: list[list[str]]) -> None:
+    train = toy.corpus(96)
+    store_run(folder / "tgcm-run", train, {**toy.SIZES, "depth": 1, "topics": 4, "epochs": 3})
+    for network in ("conditional-add", "joint"):
+        model = toy.NETWORKS[network](train)
+        model.fit(train, validation_split=0.2, epochs=3, verbose=0)
+        model.save(folder / f"{network}.keras")
+    model.save_compact(folder / "joint.tgcm")
+    model.export(folder / "joint.onnx")
+    expected = {path.name: answers(tgcm_tf.load(path), asked) for path in sorted(folder.iterdir())}
+    model.export(folder / "export" / "1")
+    write_json(folder / "answers.json", expected)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("name", help="of the new archive in tests/stored, such as the release's number")
-    archive = TESTS / "stored" / f"{parser.parse_args().name}.tar.xz"
+    parser.add_argument("--judged", action="store_true", help="store a judged pointer instead, in tests/stored/judged")
+    args = parser.parse_args()
+    archive = TESTS / "stored" / ("judged" if args.judged else "") / f"{args.name}.tar.xz"
     if archive.exists():
         raise tgcm_tf.InputError(f"{archive} exists already. Choose another name.")
     import_tensorflow_quietly()
     sys.path.append(str(TESTS / "support"))
     import toy
 
-    train, asked = toy.corpus(96), [sentences[::-1] for sentences in toy.corpus(6, seed=5)]
+    asked = [sentences[::-1] for sentences in toy.corpus(6, seed=5)]
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        store_run(folder / "tgcm-run", train, {**toy.SIZES, "depth": 1, "topics": 4, "epochs": 3})
-        for network in ("conditional-add", "joint"):
-            model = toy.NETWORKS[network](train)
-            model.fit(train, validation_split=0.2, epochs=3, verbose=0)
-            model.save(folder / f"{network}.keras")
-        model.save_compact(folder / "joint.tgcm")
-        model.export(folder / "joint.onnx")
-        expected = {path.name: answers(tgcm_tf.load(path), asked) for path in sorted(folder.iterdir())}
-        model.export(folder / "export" / "1")
-        write_json(folder / "answers.json", expected)
+        if args.judged:
+            store_judged(folder, toy.judged(), asked)
+        else:
+            store_networks(folder, toy, asked)
         shutil.make_archive(str(archive).removesuffix(".tar.xz"), "xztar", folder)
     print(f"{archive}: {archive.stat().st_size:,} bytes")
 
