@@ -9,21 +9,18 @@ from tgcm_tf.backbones.albert import load_albert
 
 
 def test_it_reads_padded_pairs_as_keras_hub_reads_each_alone():
-    pieces, albert = load_albert(toy.albert_folder(), taps=[3, 12])
+    pieces, albert = load_albert(toy.albert_folder())
     ids = pieces(["First the rope.\nNext the salt oven and the deck.", "Later the rose seed soil.\nWind."])["token_ids"]
-    features = albert(ids[:, 0], ids[:, 1]).numpy().reshape(2, 2, 3, -1)
+    features = albert(ids[:, 0], ids[:, 1]).numpy()
     theirs = keras_hub.models.Backbone.from_preset(toy.albert_folder())
     for (first, second), found in zip(ids.numpy(), features, strict=True):
         joined, cut = np.r_[first[first > 0], second[second > 0][1:]][None], np.count_nonzero(first)
         segments = np.int32(np.arange(joined.size) >= cut)[None]
         words = theirs({"token_ids": joined, "segment_ids": segments, "padding_mask": np.ones_like(joined)})
-        words = words["sequence_output"].numpy()[0]
-        assert_allclose(found[1], [words[0], words[1:cut].mean(axis=0), words[cut:].mean(axis=0)], atol=2e-3)
-        assert np.abs(found[0] - found[1]).max() > 0.05
+        assert_allclose(found, words["sequence_output"].numpy()[0, 0], atol=2e-3)
+    assert np.abs(features[0] - features[1]).max() > 0.01
 
 
-def test_another_family_and_too_few_layers_are_refused():
+def test_another_family_is_refused():
     with pytest.raises(ModelError, match=r"BertBackbone.*AlbertBackbone"):
         load_albert(toy.backbone_folder())
-    with pytest.raises(ModelError, match="13 times or more"):
-        load_albert(toy.albert_folder(), taps=[13])

@@ -76,7 +76,7 @@ def albert_folder():
     folder = tempfile.mkdtemp(prefix="toy-albert-")
     atexit.register(shutil.rmtree, folder)
     keras.utils.set_random_seed(0)
-    backbone = keras_hub.models.AlbertBackbone(56, 12, 2, 6, 8, 24, max_sequence_length=100)
+    backbone = keras_hub.models.AlbertBackbone(56, 2, 2, 6, 8, 24, max_sequence_length=100)
     random = np.random.default_rng(0)
     backbone.set_weights([weight + random.normal(0, 0.1, weight.shape) for weight in backbone.get_weights()])
     backbone.save_to_preset(folder)

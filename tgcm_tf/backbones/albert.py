@@ -1,7 +1,6 @@
 """Filling an `Albert` from a KerasHub backbone."""
 
 import base64
-from collections.abc import Sequence
 
 import numpy as np
 import tensorflow as tf
@@ -12,20 +11,19 @@ from tgcm_tf.core.files import StrPath
 from tgcm_tf.layers import Albert
 from tgcm_tf.text import SentencePiecePreprocessor
 
-TAPS = 8, 10, 12
 _MAX_TOKENS = 48
 _SAMPLE = "The river rose overnight, and the bridge was closed.\nSo we took the long road, which added 40 minutes."
 
 
-def load_albert(source: StrPath, taps: Sequence[int] = TAPS) -> tuple[SentencePiecePreprocessor, Albert]:
-    """A pretrained ALBERT that is read at `taps`, and its preprocessor. `source` is as for `load_backbone`."""
+def load_albert(source: StrPath) -> tuple[SentencePiecePreprocessor, Albert]:
+    """A pretrained ALBERT and its preprocessor. `source` is as for `load_backbone`."""
     backbone, tokenizer = open_backbone(source, "Albert", "hf://albert/albert-base-v2")
-    if backbone.num_groups * backbone.num_inner_repetitions != 1 or backbone.num_layers < max(taps):
-        raise ModelError(f"{source}: a judge needs an ALBERT that applies one block {max(taps)} times or more.")
+    if backbone.num_groups * backbone.num_inner_repetitions != 1:
+        raise ModelError(f"{source}: a judge needs an ALBERT that has one block.")
     pieces = base64.b64encode(tokenizer.proto).decode()
     preprocessor = SentencePiecePreprocessor(pieces, _MAX_TOKENS, read_ends=True, name="pieces")
     sizes = backbone.num_heads, backbone.hidden_dim, backbone.intermediate_dim, backbone.embedding_dim
-    albert = Albert(backbone.vocabulary_size, taps, *sizes, backbone.max_sequence_length, name="backbone")
+    albert = Albert(backbone.vocabulary_size, backbone.num_layers, *sizes, backbone.max_sequence_length, name="backbone")
     albert.build()
     albert.pieces.assign(backbone.token_embedding.embeddings)
     albert.positions.assign(backbone.position_embedding.position_embeddings)

@@ -26,8 +26,29 @@ def unsure_pairs(before: Any, real: Any, partners: int, ops: Any) -> Any:
 
 
 def order_table(before: Any, verdicts: Any, asked: Any, weights: Any, ops: Any) -> Any:
-    return ops.concatenate([asked * weights[0] * verdicts[..., 0], asked * weights[1] * verdicts[..., 0]], axis=-2)
+    """`float[..., 2n, n]`: what a column's sentence gains as the next pick. Weights of 0 change nothing.
+
+    It gains the first `n` rows of the sentences that are left, and from the other `n` that of the previous pick.
+    """
+    forward, backward = _both_ways(verdicts, ops)
+    lead, together = forward - backward, log_sigmoid(ops.logaddexp(forward, backward), ops)
+    # How much likelier the judge makes it, on top of the pointer, that the pick comes before one that is left.
+    ahead = ops.swapaxes(log_sigmoid(before + lead, ops) - log_sigmoid(before, ops), -1, -2)
+    adjacent = verdicts[..., 0] - verdicts[..., 1]
+    follows = weights[1] * adjacent + weights[2] * lead + weights[3] * together + weights[4]
+    return ops.concatenate([asked * weights[0] * ahead, asked * follows], axis=-2)
 
 
 def belonging_with(belonging: Any, verdicts: Any, asked: Any, weights: Any, ops: Any) -> Any:
-    return belonging + weights[0] * ops.sum(asked * log_sigmoid(verdicts[..., 0], ops), axis=-1)
+    """The pointer's log-odds that each sentence belongs, moved by how well it goes with those it was read with."""
+    together, count = ops.logaddexp(*_both_ways(verdicts, ops)), ops.sum(asked, axis=-1)
+    mean = ops.sum(asked * together, axis=-1) / ops.maximum(count, 1.0)
+    best = ops.max(asked * together - _FAR * (1 - asked), axis=-1)
+    change = weights[0] * belonging + weights[1] * mean + weights[2] * best + weights[3]
+    return belonging + ops.where(count > 0, change, 0.0)
+
+
+def _both_ways(verdicts: Any, ops: Any) -> tuple[Any, Any]:
+    """The log-odds that the row's sentence is somewhere before the column's, and somewhere after."""
+    forward = ops.logaddexp(verdicts[..., 0], verdicts[..., 1])
+    return forward, ops.swapaxes(forward, -1, -2)

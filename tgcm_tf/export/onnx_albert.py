@@ -3,12 +3,12 @@
 import numpy as np
 
 from tgcm_tf.layers import Albert
-from tgcm_tf.layers.albert import LOUD_UNITS, VIEWS
-from tgcm_tf.runtime.builder import FLOAT, FUSED, INT64, GraphBuilder
+from tgcm_tf.layers.albert import LOUD_UNITS
+from tgcm_tf.runtime.builder import FUSED, INT64, GraphBuilder
 
 
 def read_both_ways(graph: GraphBuilder, albert: Albert, name: str, first: str, second: str) -> str:
-    """The features, `float[2, features]`, of `first` then `second` and of the reverse. Each is `int64[tokens]`.
+    """The features, `float[2, width]`, of `first` then `second` and of the reverse. Each is `int64[tokens]`.
 
     The two readings have one length, so neither needs padding or a mask.
     """
@@ -25,17 +25,9 @@ def read_both_ways(graph: GraphBuilder, albert: Albert, name: str, first: str, s
     x = op("Sum", *(graph.rows(f"{name}/{table}", rows) for table, rows in tables.items()))
     x = graph.dense(graph.norm(x, f"{name}/norm", epsilon), f"{name}/projection")
 
-    view = op("Add", segments, op("Min", positions, 1))
-    shares = op("Cast", op("Equal", op("Unsqueeze", view, [1]), np.arange(VIEWS)[:, None]), to=FLOAT)
-    shares = op("Div", shares, graph.sum(shares, 2, keep=True))  # [2, views, tokens]
-
-    def turn(x: str) -> tuple[str, str]:
-        x = _block(graph, albert, f"{name}/block", x)
-        return x, op("MatMul", shares, x)
-
     # A loop, so that the block's weights are held once and stay in the processor's cache.
-    views = op("Gather", graph.scan(albert.taps[-1], x, turn), np.array(albert.taps) - 1)
-    return op("Flatten", op("Transpose", views, perm=[1, 0, 2, 3]))
+    x = graph.loop(albert.depth, x, lambda _, x: _block(graph, albert, f"{name}/block", x))
+    return op("Gather", x, 0, axis=1)
 
 
 def _block(graph: GraphBuilder, albert: Albert, name: str, x: str) -> str:

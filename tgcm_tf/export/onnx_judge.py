@@ -33,7 +33,7 @@ def features_graph(judge: AlbertJudge, weights: Mapping[str, StoredWeight]) -> b
     """The judge's graph up to its head, with its weights in it."""
     graph = GraphBuilder(weights, embed=True)
     features = _features(graph, judge)
-    return graph.finish("features", {"features": (features, [2, judge.albert.features])}).SerializeToString()
+    return graph.finish("features", {"features": (features, [2, judge.albert.width])}).SerializeToString()
 
 
 def tokenizer_arguments(judge: AlbertJudge) -> dict[str, Any]:

@@ -69,7 +69,7 @@ class AlbertJudge(keras.layers.Layer):
         check_whole_number("partners", partners)
         self.pieces, self.albert, self.partners = pieces, albert, partners
         self.head = VerdictHead(hidden, dtype="float32", name="head")
-        self.head.build((None, 2, albert.features))
+        self.head.build((None, 2, albert.width))
         if not albert.built:
             albert.build()
         self.order_weights = self.add_weight((ORDER_TERMS,), "zeros", name="order_weights")
@@ -85,7 +85,7 @@ class AlbertJudge(keras.layers.Layer):
             ids = tf.gather_nd(token_ids, some[..., :2])  # [pairs, 2, tokens]
             ids = ids[..., : tf.reduce_max(tf.math.count_nonzero(ids != PADDING_ID, axis=-1))]
             first, second = (tf.reshape(each, [-1, tf.shape(ids)[-1]]) for each in (ids, ids[:, ::-1]))
-            features = tf.reshape(self.albert(first, second), [-1, 2, self.albert.features])
+            features = tf.reshape(self.albert(first, second), [-1, 2, self.albert.width])
             return start + _AT_ONCE // 2, tf.tensor_scatter_nd_update(verdicts, some, self.head(features))
 
         empty = tf.zeros(tf.concat([tf.shape(asked), [KINDS]], axis=0))

@@ -136,22 +136,15 @@ class GraphBuilder:
         yes, no = self._subgraph(lambda: [then()]), self._subgraph(lambda: [otherwise()])
         return self.op("If", condition, then_branch=yes, else_branch=no)
 
-    def loop(self, times: str, start: str, body: Callable[[str, str], str]) -> str:
+    def loop(self, times: str | int, start: str, body: Callable[[str, str], str]) -> str:
         """Replaces `start` with `body(turn, value)`, a float tensor, for each turn from 0."""
-        return self.op("Loop", times, "", start, body=self._loop_body(lambda turn, value: [body(turn, value)]))
-
-    def scan(self, times: int, start: str, body: Callable[[str], tuple[str, str]]) -> str:
-        """Replaces `start` with the first of `body(value)` at each turn, and stacks the seconds."""
-        return self.op("Loop", times, "", start, outputs=2, body=self._loop_body(lambda _, value: body(value)))[1]
-
-    def _loop_body(self, body: Callable[[str, str], Sequence[str]]) -> onnx.GraphProto:
         turn, going, value = (f"{word}_{next(self._numbers)}" for word in ("turn", "going", "value"))
-        graph = self._subgraph(lambda: body(turn, value))
+        graph = self._subgraph(lambda: [body(turn, value)])
         graph.input.extend(
             map(helper.make_tensor_value_info, (turn, going, value), (INT64, BOOL, FLOAT), ([], [], None))
         )
         graph.output.insert(0, helper.make_tensor_value_info(going, BOOL, []))
-        return graph
+        return self.op("Loop", times, "", start, body=graph)
 
     def finish(self, name: str, outputs: Mapping[str, tuple[str, Sequence[str | int]]]) -> onnx.ModelProto:
         """The model whose float outputs are these `(tensor, shape)`, by name."""

@@ -62,7 +62,6 @@ STAGES = {
     5: Stage(passes(HARD, 1.5), 3e-4, 1.2e-4, 32, 0.1),
     6: Stage(passes(PROSE), 2.5e-4, 1e-4, 32, 0.0, validation=60),
     7: Stage(passes(WIDE), 3e-4, 1e-4, 32, 0.0, validation=60, runs=480, strays=0.4),
-    8: Stage(passes(WIDE), 2.5e-4, 1e-4, 32, 0.0, validation=60, runs=480, strays=0.4),
 }
 WARMUP = 0.03
 # What the stored model's own `fit` uses: gentle enough to keep what it knows.

@@ -19,8 +19,8 @@ from tgcm_tf.training.spool import Spool
 
 _MOST_OF_A_PARAGRAPH = 4  # pairs
 _AT_ONCE = 256
-_EPOCHS, _BATCH, _DROPOUT = 6, 128, 0.3
-_RATE, _DECAY = 3e-4, 1.0
+_EPOCHS, _BATCH, _DROPOUT = 10, 128, 0.2
+_RATE, _DECAY = 1e-3, 2.0
 _TUNING = 0.3  # of that rate, for a head that has been taught before
 _HELD_OUT = 0.1
 
@@ -48,7 +48,7 @@ def read_features(model: Any, pairs: list[Pair]) -> np.ndarray:
     """`float16[pairs, 2, features]`."""
     sessions = Sessions(features_graph(model.judge, stored_weights(model)), {})
     reader = PairReader(sessions, SentencePieceTokenizer(**tokenizer_arguments(model.judge)), remembered=0)
-    features = np.empty((len(pairs), 2, model.judge.albert.features), np.float16)
+    features = np.empty((len(pairs), 2, model.judge.albert.width), np.float16)
     for start in range(0, len(pairs), _AT_ONCE):
         some = [(pair.first, pair.second) for pair in pairs[start : start + _AT_ONCE]]
         features[start : start + _AT_ONCE] = reader.read(some, thread_count())
