@@ -23,7 +23,9 @@ def load_albert(source: StrPath) -> tuple[SentencePiecePreprocessor, Albert]:
     pieces = base64.b64encode(tokenizer.proto).decode()
     preprocessor = SentencePiecePreprocessor(pieces, _MAX_TOKENS, read_ends=True, name="pieces")
     sizes = backbone.num_heads, backbone.hidden_dim, backbone.intermediate_dim, backbone.embedding_dim
-    albert = Albert(backbone.vocabulary_size, backbone.num_layers, *sizes, backbone.max_sequence_length, name="backbone")
+    albert = Albert(
+        backbone.vocabulary_size, backbone.num_layers, *sizes, backbone.max_sequence_length, name="backbone"
+    )
     albert.build()
     albert.pieces.assign(backbone.token_embedding.embeddings)
     albert.positions.assign(backbone.position_embedding.position_embeddings)

@@ -11,17 +11,20 @@ from typing import Any
 from tgcm_tf.core.flow import log_belongs as log_sigmoid
 
 KINDS = 2
-ORDER_TERMS, BELONGING_TERMS = 5, 4
+ORDER_TERMS, BELONGING_TERMS = 5, 3
 
 _FAR = 1e9
 
 
-def unsure_pairs(before: Any, real: Any, partners: int, ops: Any) -> Any:
-    """`asked`: each sentence names the few others of whose side of it the pointer is least sure."""
+def unsure_pairs(before: Any, real: Any, partners: int, sure: float, ops: Any) -> Any:
+    """`asked`: each sentence names the few others of whose side of it the pointer is least sure.
+
+    A pair whose log-odds reach `sure`, either way, is not asked about.
+    """
     places = ops.cumsum(0 * real + 1, axis=-1)
     others = real[..., None] * real[..., None, :] * ops.minimum(ops.abs(places[..., None] - places[..., None, :]), 1.0)
     ranks = ops.argsort(ops.argsort(ops.abs(before) + _FAR * (1 - others), axis=-1), axis=-1)
-    named = ops.where(ranks < partners, others, 0.0)
+    named = ops.where((ranks < partners) & (ops.abs(before) < sure), others, 0.0)
     return ops.maximum(named, ops.swapaxes(named, -1, -2))
 
 
@@ -40,12 +43,11 @@ def order_table(before: Any, verdicts: Any, asked: Any, weights: Any, ops: Any) 
 
 
 def belonging_with(belonging: Any, verdicts: Any, asked: Any, weights: Any, ops: Any) -> Any:
-    """The pointer's log-odds that each sentence belongs, moved by how well it goes with those it was read with."""
-    together, count = ops.logaddexp(*_both_ways(verdicts, ops)), ops.sum(asked, axis=-1)
-    mean = ops.sum(asked * together, axis=-1) / ops.maximum(count, 1.0)
-    best = ops.max(asked * together - _FAR * (1 - asked), axis=-1)
-    change = weights[0] * belonging + weights[1] * mean + weights[2] * best + weights[3]
-    return belonging + ops.where(count > 0, change, 0.0)
+    """The pointer's log-odds that each sentence belongs, moved by how well it goes with its best partner."""
+    best = ops.max(asked * ops.logaddexp(*_both_ways(verdicts, ops)) - _FAR * (1 - asked), axis=-1)
+    return belonging + ops.where(
+        ops.max(asked, axis=-1) > 0, weights[0] * belonging + weights[1] * best + weights[2], 0.0
+    )
 
 
 def _both_ways(verdicts: Any, ops: Any) -> tuple[Any, Any]:

@@ -24,7 +24,7 @@ def judged_graph(model: Any, weights: Mapping[str, StoredWeight], embed: bool) -
     hidden = graph.gelu(graph.op("Add", own, graph.op("Gather", other, [1, 0])))
     written = graph.finish("judge", {"verdicts": (graph.dense(hidden, f"{head}/to_verdict"), [2, KINDS])})
     mixing = {name: weights[f"{JUDGE}/{name}_weights"].values.tolist() for name in ("order", "belonging")}
-    mixing["partners"] = judge.partners
+    mixing |= {"partners": judge.partners, "sure": judge.sure}
     about = AboutJudge(written.SerializeToString(), members(written), tokenizer_arguments(judge), mixing)
     return joint_graph(model, weights, embed, about)
 

@@ -15,7 +15,6 @@ from tgcm_tf.layers.shapes import pad_rows
 LOUD_UNITS = 16
 
 
-
 @keras.saving.register_keras_serializable("tgcm_tf")
 class Albert(keras.layers.Layer):
     """Reads pairs of sentences as `[CLS] first [SEP] second [SEP]`.

@@ -5,7 +5,7 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-from tgcm_tf.core.checks import check_whole_number
+from tgcm_tf.core.checks import check_number, check_whole_number
 from tgcm_tf.core.tokens import PADDING_ID
 from tgcm_tf.core.verdicts import BELONGING_TERMS, KINDS, ORDER_TERMS
 from tgcm_tf.layers.albert import Albert
@@ -60,14 +60,22 @@ class AlbertJudge(keras.layers.Layer):
         albert: The encoder.
         hidden: The size of the head's hidden layer.
         partners: How many others each sentence is read with, besides those that name it.
+        sure: The pointer's log-odds of a pair's order from which that pair is not read.
     """
 
     def __init__(
-        self, pieces: SentencePiecePreprocessor, albert: Albert, hidden: int = 64, partners: int = 2, **kwargs: Any
+        self,
+        pieces: SentencePiecePreprocessor,
+        albert: Albert,
+        hidden: int = 64,
+        partners: int = 4,
+        sure: float = 3.0,
+        **kwargs: Any,
     ) -> None:
         super().__init__(**{**kwargs, "dtype": "float32"})
         check_whole_number("partners", partners)
-        self.pieces, self.albert, self.partners = pieces, albert, partners
+        check_number("sure", sure)
+        self.pieces, self.albert, self.partners, self.sure = pieces, albert, partners, sure
         self.head = VerdictHead(hidden, dtype="float32", name="head")
         self.head.build((None, 2, albert.width))
         if not albert.built:
@@ -100,6 +108,7 @@ class AlbertJudge(keras.layers.Layer):
             "albert": albert,
             "hidden": self.head.hidden,
             "partners": self.partners,
+            "sure": self.sure,
         }
 
     @classmethod

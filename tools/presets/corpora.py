@@ -26,7 +26,8 @@ def sample(paragraphs: list[Any], most: int) -> list[Any]:
 
 
 def validation_sample(data: Path, each: int = 55) -> Paragraphs:
-    return [p for corpus in JUDGED for p in sample(read(data, corpus, "valid"), each)]
+    """On which the judges are weighed. It has no long paragraph, which would cost as much as many."""
+    return [p for corpus in JUDGED for p in sample([p for p in read(data, corpus, "valid") if len(p) <= 8], each)]
 
 
 class Placed(NamedTuple):

@@ -20,7 +20,7 @@ from tgcm_tf.presets import CAREFUL, PRESETS, THOROUGH
 from tgcm_tf.runtime.language.model import CausalModel
 from tgcm_tf.runtime.sessions import thread_count
 
-EACH = 25  # paragraphs of each corpus
+EACH = 15  # paragraphs of each corpus
 
 
 def leads(model: Orderer, language: LanguageModel, sentences: list[str]) -> np.ndarray | None:

@@ -118,7 +118,7 @@ class JudgedPointer(JointPointer):
         if "judge_ids" not in features:
             return memory
         before, real = (tf.cast(memory[name], tf.float32) for name in ("before", "sentence_mask"))
-        asked = unsure_pairs(before, real, judge.partners, keras.ops)
+        asked = unsure_pairs(before, real, judge.partners, judge.sure, keras.ops)
         verdicts = judge(features["judge_ids"], asked)
         memory["judged"] = order_table(before, verdicts, asked, judge.order_weights, keras.ops)
         if self.belonging:

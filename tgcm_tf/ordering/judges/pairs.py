@@ -17,9 +17,10 @@ class PairModel(Protocol):
 
 
 class PairWeights(NamedTuple):
-    """How many partners each sentence names, and the weights of `order_table` and of `belonging_with`."""
+    """The settings of `unsure_pairs`, and the weights of `order_table` and of `belonging_with`."""
 
     partners: int
+    sure: float
     order: Sequence[float]
     belonging: Sequence[float]
 
@@ -33,7 +34,7 @@ class PairJudge:
     def hear(self, sentences: list[str], reading: Reading, threads: int) -> tuple[np.ndarray, np.ndarray]:
         """The `verdicts` and `asked` of `core.verdicts`."""
         count = len(sentences)
-        asked = unsure_pairs(reading.before, np.ones(count, np.float32), self.weights.partners, np)
+        asked = unsure_pairs(reading.before, np.ones(count, np.float32), self.weights.partners, self.weights.sure, np)
         verdicts = np.zeros((count, count, KINDS), np.float32)
         rows, columns = np.nonzero(np.triu(asked))
         if len(rows):
