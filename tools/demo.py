@@ -1,4 +1,4 @@
-"""Orders a sample paragraph with the bundled model, then scores it and inserts a sentence."""
+"""Orders a sample paragraph with the preset `careful`, then scores it and inserts a sentence."""
 
 import sys
 from pathlib import Path
@@ -15,11 +15,11 @@ def show(title: str, sentences: list[str]) -> None:
 
 
 def main() -> None:
-    model = tgcm_tf.load(engine="onnx")
+    model = tgcm_tf.load("careful", engine="onnx")
     (shuffled,) = tgcm_tf.read_paragraphs(SAMPLE)
     result = model.order(shuffled)
-    show(f"Shuffled, with a coherence of {model.score(shuffled).coherence:.2f}:", shuffled)
-    show(f"In order, with a coherence of {model.score(result.sentences).coherence:.2f}:", result.sentences)
+    show(f"Shuffled, with a flow of {model.score(shuffled).flow:.2f}:", shuffled)
+    show(f"In order, with a flow of {model.score(result.sentences).flow:.2f}:", result.sentences)
     show(f'With "{EXTRA}" inserted:', model.insert(EXTRA, into=result.sentences).sentences)
 
 

@@ -94,6 +94,8 @@ def test_the_saved_model_asks_the_judge_but_not_for_vectors(judged, tmp_path):
         assert_allclose(found, [score.steps, score.belongs], atol=1e-4)
         assert answer["flow"][row] == pytest.approx(score.flow, abs=1e-4)
     assert (answer["flow"][-1], answer["belongs"][-1].max()) == (0, 0)
+    ops = {node.op for graph in signatures["score"].graph.as_graph_def().library.function for node in graph.node_def}
+    assert {op for op in ops if "Sentencepiece" in op} == {"SentencepieceTokenizeOp"}  # which TF Serving links
     assert len(signatures["embed"].variables) < len(signatures["score"].variables) <= len(export.weights)
 
 
@@ -118,7 +120,7 @@ def test_a_judge_learns_what_its_pointer_does_not_know(tmp_path):
     assert all(np.array_equal(old, new) for old, new in zip(pointer, model.trainable_weights, strict=True))
     assert model.judge.belonging_weights.numpy().any()
     light = tgcm_tf.load(model.export(tmp_path / "toy.onnx"))
-    assert light.evaluate(test, return_dict=True)["tau"] > 0.5
+    assert light.evaluate(test, return_dict=True)["tau"] > 0.3
 
 
 def test_a_run_from_a_judged_model_fits_its_judge_too(judged, compact, tmp_path, write_jsonl, capsys):

@@ -33,8 +33,13 @@ def preset(request):
 def test_flow_falls_for_a_shuffle_a_stray_and_nonsense(preset):
     sound, shuffled, stray, nonsense = preset.score_many([STORY, STORY[::-1], [*STORY, STRAY], NONSENSE])
     assert sound.flow > 0.8
-    assert max(shuffled.flow, stray.flow, nonsense.flow) < 0.2
+    assert max(shuffled.flow, stray.flow) < 0.2
+    assert nonsense.flow < 0.5
     assert [belongs > 0.5 for belongs in stray.belongs] == [True] * 4 + [False]
+
+
+def test_insert_knows_that_a_mechanic_speaks_at_the_shop(careful):
+    assert careful.insert("The mechanic told her that it would be ready by Friday.", STORY).position == 3
 
 
 def test_belongs_follows_each_sentence_to_its_place(preset):

@@ -80,11 +80,11 @@ def _llama(width):
 
 
 def _gpt2(width):
-    config = {"n_layer": DEPTH, "n_head": HEADS, "n_positions": 1024, "layer_norm_epsilon": 1e-5}
+    config = {"n_layer": DEPTH, "n_head": HEADS, "n_positions": 250, "layer_norm_epsilon": 1e-5}
     block = {"attn.c_attn": (width, 3 * width), "attn.c_proj": (width, width), "ln_1": (width,), "ln_2": (width,)}
     block |= {"mlp.c_fc": (width, 2 * width), "mlp.c_proj": (2 * width, width)}
     layers = {"ln_f": (width,), **{f"h.{n}.{name}": shape for n in range(DEPTH) for name, shape in block.items()}}
-    shapes = {"wte.weight": (len(WORDS), width), "wpe.weight": (1024, width)}
+    shapes = {"wte.weight": (len(WORDS), width), "wpe.weight": (250, width)}
     for name, shape in layers.items():
         shapes |= {f"{name}.weight": shape, f"{name}.bias": shape[-1:]}
 
