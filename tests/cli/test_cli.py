@@ -200,7 +200,7 @@ def test_resuming_a_finished_run_with_its_own_flags_changes_nothing(run, capsys)
 @pytest.mark.parametrize(
     ("command", "message"),
     [
-        ("order absent.txt --model RUN", "absent.txt: cannot be read"),
+        ("order absent.txt --model RUN", "absent.txt: no such file"),
         ("export --model absent --out x", "absent: no such run folder"),
         ("evaluate a.txt --model RUN --predictions a.txt", "would overwrite the input"),
         ("explain a.txt --model RUN --out a.txt", "would overwrite the input"),

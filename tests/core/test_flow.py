@@ -31,7 +31,7 @@ def test_a_worse_order_or_a_stray_never_raises_it_and_padding_changes_nothing(lo
 @given(st.integers(1, 60), st.booleans())
 def test_a_judge_reads_a_number_of_pairs_that_is_linear_in_the_length(count, tied):
     lead = np.random.default_rng(count).normal(size=(count + 2, count + 2)) * (not tied)
-    asked = unsure_pairs(lead - lead.T, np.r_[np.ones(count), 0, 0], 2, np)
+    asked = unsure_pairs(lead - lead.T, np.r_[np.ones(count), 0, 0], 2, np.inf, np)
     assert (asked == asked.T).all()
     assert not asked.diagonal().any()
     assert not asked[count:].any()
@@ -41,5 +41,6 @@ def test_a_judge_reads_a_number_of_pairs_that_is_linear_in_the_length(count, tie
 
 def test_the_pairs_that_it_reads_are_the_least_sure():
     places = np.arange(6.0)
-    asked = unsure_pairs(places - places[:, None], np.ones(6), 2, np)
+    asked = unsure_pairs(places - places[:, None], np.ones(6), 2, np.inf, np)
     assert np.argwhere(np.triu(asked)).tolist() == [[0, 1], [0, 2], [1, 2], [2, 3], [3, 4], [3, 5], [4, 5]]
+    assert np.triu(unsure_pairs(places - places[:, None], np.ones(6), 2, 1.5, np)).tolist() == np.eye(6, k=1).tolist()

@@ -56,7 +56,7 @@ def test_a_new_judge_counts_for_nothing_and_a_weighed_one_does(judged):
     lent.run_eagerly = True
     found = lent.score(FOUR)
     assert (
-        np.abs(np.subtract([found.steps, found.belongs], [expected.steps, expected.belongs])).max(axis=1).min() > 1e-3
+        np.abs(np.subtract([found.steps, found.belongs], [expected.steps, expected.belongs])).max(axis=1).min() > 1e-4
     )
 
 

@@ -192,7 +192,7 @@ def test_load_names_what_is_wrong(small, tmp_path):
     small.save(tmp_path / "whole.keras")
     (tmp_path / "cut.keras").write_bytes((tmp_path / "whole.keras").read_bytes()[:2000])
     with zipfile.ZipFile(tmp_path / "newer.keras", "w") as archive:
-        archive.writestr("config.json", json.dumps({"config": {"format_version": 2}}))
+        archive.writestr("config.json", json.dumps({"config": {"format_version": 99}}))
     keras.Sequential([keras.Input((1,)), keras.layers.Dense(1)]).save(tmp_path / "other.keras")
     messages = {"cut": "not a whole", "newer": "Upgrade", "other": "did not write it", "absent": "no such file"}
     for name, message in messages.items():

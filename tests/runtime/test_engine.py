@@ -147,7 +147,7 @@ def test_the_guard_for_processors_without_vnni_changes_no_answer(light, monkeypa
 
 def test_a_damaged_foreign_or_newer_file_is_refused(pair, tmp_path):
     whole, newer = pair[2].read_bytes(), onnx.load(pair[2])
-    newer.metadata_props[0].value = json.dumps({"format_version": 2})
+    newer.metadata_props[0].value = json.dumps({"format_version": 99})
     files = {
         "not a whole model": whole[: len(whole) // 2],
         "did not write it": sessions.BYTE_PRODUCT,

@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
-import numpy as np
-
 from tgcm_tf.core.flow import flow, log_belongs
 
 
@@ -94,6 +92,8 @@ class Score:
         score = cls(sentences, [math.exp(log) for log in logs], total, coherence(total, len(logs)), weakest)
         if belonging is None:
             return score
+        import numpy as np  # here, so that `tgcm --help` does not wait for it
+
         odds = np.array(belonging)
         belongs = np.exp(log_belongs(odds, np)).tolist() if len(odds) > 1 else [1.0]
         return replace(score, belongs=belongs, flow=float(flow(total, odds, np.ones(len(odds)), np)))

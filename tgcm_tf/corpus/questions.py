@@ -39,7 +39,7 @@ class _Question:
         if self.after and (self.after[0].apart or name in FIRST_NAMES):
             return all(map(is_mark, self.names))
         alone = not following or following[0].apart or not following[0].label
-        return not piece.apart or alone or is_mark(name) != is_mark(self.names[-1]) or len(self.names) == 1
+        return not piece.apart or alone or all(map(is_mark, self.names)) or len(self.names) == 1
 
 
 def read_questions(lines: Iterable[Line]) -> Iterator[Item]:

@@ -15,7 +15,7 @@ from tgcm_tf.layers.shapes import pad_rows
 EPSILON = 1e-12
 
 
-class BertBlock(keras.layers.Layer):
+class _Block(keras.layers.Layer):
     """Self-attention and a feed-forward layer, each added and normed."""
 
     def __init__(self, width: int, hidden: int, dropout: float, **kwargs: Any) -> None:
@@ -39,6 +39,10 @@ class BertBlock(keras.layers.Layer):
         attended = attend_packed(self.to_query_key_value(x), packing, bias, dropout)
         x = self.attention_norm(x + dropout(self.to_output(attended)))
         return self.output_norm(x + dropout(self.feed_forward(x)))
+
+
+# A `.keras` file names the layers of a list after their class, so the class keeps the name that is in stored ones.
+BertBlock = _Block
 
 
 @keras.saving.register_keras_serializable("tgcm_tf")
@@ -87,7 +91,7 @@ class Bert(keras.layers.Layer):
         self.hidden, self.max_positions, self.tune_pieces = hidden, max_positions, tune_pieces
         self.norm: Any = RowNorm(epsilon=EPSILON, name="embedding_norm")
         self.dropout = keras.layers.Dropout(dropout)
-        self.blocks: list[Any] = [BertBlock(width, hidden, dropout, name=f"block_{i}") for i in range(depth)]
+        self.blocks: list[Any] = [_Block(width, hidden, dropout, name=f"block_{i}") for i in range(depth)]
         for layer in (self.norm, *self.blocks):  # Keras passes `trainable=False` in a config to no sub-layer
             layer.trainable = self.trainable
 

@@ -99,6 +99,9 @@ class AlbertJudge(keras.layers.Layer):
         empty = tf.zeros(tf.concat([tf.shape(asked), [KINDS]], axis=0))
         return tf.while_loop(lambda start, _: start < tf.shape(pairs)[0], hear, (0, empty), parallel_iterations=1)[1]
 
+    def compute_output_shape(self, asked_shape: Any) -> Any:
+        return *asked_shape, KINDS
+
     def get_config(self) -> dict[str, Any]:
         pieces, albert = map(keras.saving.serialize_keras_object, (self.pieces, self.albert))
         del albert["config"]["dtype"]  # it takes the precision in force when it is loaded

@@ -25,7 +25,7 @@ PRESETS = {
     THOROUGH: Preset(CAREFUL_FILE, "HuggingFaceTB/SmolLM2-135M@93efa2f097d58c2a74874c7e644dbc9b0cee75a2"),
 }
 # The fields of `FluencyWeights`, as `tools/presets/thorough.py` fits them.
-FLUENCY_WEIGHTS = 0.8, 0.2
+FLUENCY_WEIGHTS = 0.9, 0.15
 
 MODEL_FILE = "model.keras"  # in a run folder
 
