@@ -90,6 +90,7 @@ ORDERS = {"a": "BDAC", "b": "ADCB"}
             ["{}. Which does not belong?", *NUMBERED, "(a) 1  (c) 3", "(b) 2  (d) 4"],
             dict(zip("acbd", "1324", strict=True)),
         ),
+        (["Q{}", *LETTERED, "Options: (a) BDAC (b) ADCB"], ORDERS),
         (["## Question {}", *LETTERED, "(1) B-D-A-C (2) B-D-A-E"], {"1": "B-D-A-C", "2": "B-D-A-E"}),
     ],
 )
@@ -147,6 +148,11 @@ def test_only_the_ends_may_be_marked(only):
 )
 def test_initials_and_numbers_are_not_labels(only, sentences):
     assert only("\n".join(sentences)).sentences == sentences
+
+
+def test_options_may_put_their_labels_in_brackets(only):
+    record = only("(i) One.\n(ii) Two.\n(iii) Three.\n(a) (ii), (i), (iii)\n(b) (i), (iii), (ii)")
+    assert [read_option(option, record) for option in record.options.values()] == [[1, 0, 2], [0, 2, 1]]
 
 
 def test_an_abbreviation_on_a_line_of_its_own_is_no_option(only):

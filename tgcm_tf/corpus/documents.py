@@ -34,7 +34,8 @@ class _Text(NamedTuple):
 
 def whole_text(pieces: Iterable[Line]) -> str:
     """A document's text, within the limit."""
-    parts, size = [], 0
+    parts: list[str] = []
+    size = 0
     for piece in pieces:
         if piece.problem not in ("", TOO_LARGE):
             raise InputError(f"{piece.where}: {piece.problem}")
@@ -54,7 +55,8 @@ def read_html(text: str, source: str) -> Iterator[Item]:
         raise InputError(f"{source}, line {fatal[0].line}: not valid HTML ({fatal[0].message.strip()}).")
     if root is None:
         return iter(())
-    texts, parts, line, items, after_break = [], [], 1, [(None, None)], False
+    parts: list[str] = []
+    texts, line, items, after_break = [], 1, [(None, None)], False
     for event, element in (walk := etree.iterwalk(root, ("start", "end"))):
         left_out = element.tag in _NOT_TEXT or "hidden" in element.attrib
         # Two breaks in a row part paragraphs, as in mail and old pages.
@@ -94,7 +96,8 @@ def read_word(file: IO[bytes], source: str, choices: Choices) -> Iterator[Item]:
             found.append(found[-1].base_style)
         return [style for style in found if style is not None]
 
-    texts, lists = [], 0
+    texts: list[_Text] = []
+    lists = 0
     paragraphs = document.element.body.xpath(".//w:p[not(ancestor::w:tbl | ancestor::w:txbxContent)]")
     for number, paragraph in enumerate(paragraphs, 1):
         chain = styles(paragraph.style)

@@ -39,7 +39,7 @@ def guess_format(sample: Sequence[Line], table: bool = False) -> str:
     """
     name, extension, start = sample[0].source, _extension(sample), trimmed(sample[0].raw[:_GLANCE])
     usable = [line._replace(raw=line.raw[:_GLANCE]) for line in with_every_line_end(sample) if not line.problem]
-    if "m" in extension and "htm" not in extension:
+    if extension.endswith(("md", "down")):
         return "labelled" if _is_exam(usable) else "markdown"
     if "htm" in extension or (not extension and _HTML_START.match(start)):
         return "html"

@@ -86,7 +86,7 @@ def _members(text: Document) -> Iterator[Value]:
         elif key in _SIND_EXTRAS:
             sum(1 for _ in _elements(text, key))
         else:
-            streamed, names = key, members.get("columns")  # as in pandas's `split`
+            streamed, names = key, members.get("columns", ())  # as in pandas's `split`
             for each in _elements(text, key):
                 named = isinstance(names, list) and isinstance(each.value, list) and len(names) == len(each.value)
                 yield each._replace(value=dict(zip(map(str, names), each.value, strict=True))) if named else each
@@ -107,7 +107,7 @@ def _are_records(value: Any) -> bool:
 
 def _unfolded(members: dict[str, Any], lists: list[str], where: str) -> list[Value]:
     """An object's records. It is one itself, unless it is a table by column or by index, or holds lists of them."""
-    values, text = list(members.values()), members.get("sentences", members.get("text"))
+    values, text = list(members.values()), members.get("sentences", members.get("text", ()))
     is_record = isinstance(text, str) or (isinstance(text, list) and not _are_records(text))
     records: Any = None
     if values and all(isinstance(value, dict) for value in values):

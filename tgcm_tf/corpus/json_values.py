@@ -59,7 +59,9 @@ class Document:
 
     def __init__(self, pieces: Iterable[Line]) -> None:
         self._events, self._held, self.where = self._read(pieces), 0, ""
-        self.event, self._value = next(self._events, (None, None))
+        self.event: str | None = None
+        self._value: Any = None
+        self.take()
 
     @property
     def at_container(self) -> bool:

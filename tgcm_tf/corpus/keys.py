@@ -49,6 +49,10 @@ def as_number(cell: Any) -> float | None:
     return float(found[1].replace(",", ".")) if (found := _NUMBER.fullmatch(str(cell)[:40])) else None
 
 
+def _or_above(above: str, cell: str) -> str:
+    return cell or above
+
+
 def find_id(names: Sequence[str], taken: Sequence[int]) -> list[int]:
     """The column that is named as an id, in a table of a paragraph a row."""
     free = [(index, plain_name(name)) for index, name in enumerate(names) if index not in taken]
@@ -65,8 +69,8 @@ class KeyFinder:
         columns = {i: [row[i] for row in rows] for i in range(len(names)) if i != text}
         columns = {index: cells for index, cells in columns.items() if any(cell != "" for cell in cells)}
         # Merged cells leave an id in their first row only.
-        self._ids = {
-            i: list(accumulate(map(str, cells), lambda above, cell: cell or above)) for i, cells in columns.items()
+        self._ids: dict[int, list[str]] = {
+            i: list(accumulate(map(str, cells), _or_above)) for i, cells in columns.items()
         }
         numbers = {index: list(map(as_number, cells)) for index, cells in columns.items()}
         self._numbers: dict[int, Any] = {i: each for i, each in numbers.items() if 2 * each.count(None) < len(each)}

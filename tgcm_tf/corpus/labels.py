@@ -110,7 +110,8 @@ def cut_options(text: str, first: Label) -> list[Label]:
             last.islower(),
             last.isupper(),
         )
-        if at > starts[-1] + 3 and alike and (other.name > last or follows(last, other.name)):
+        later = len(last) == len(other.name) == 1 and 0 < ord(other.name) - ord(last) < 4
+        if at > starts[-1] + 4 and alike and (later or follows(last, other.name)):
             starts, last = [*starts, at], other.name
     return [label for piece in _cut(text, starts) if (label := find_label(piece))]
 

@@ -45,7 +45,8 @@ def read_markdown(text: str, source: str) -> Iterator[Item]:
     with _PARSER.reset_rules():
         tokens = _PARSER.disable(_BLOCKS).parse(body, env)
     lines, offset = text.split("\n"), len(text) - len(body)
-    for node in SyntaxTreeNode(tokens).walk():
+    tree: Any = SyntaxTreeNode(tokens)
+    for node in tree.walk():
         if node.type.endswith("_list") or (node.type == "paragraph" and node.parent.type in ("root", "blockquote")):
             where = f"{source}, line {offset + node.map[0] + 1}"
             item = attempt(_record, node, Block(lines, env, [], offset), where)

@@ -7,7 +7,7 @@ from itertools import chain, islice, tee
 
 from tgcm_tf.core.errors import InputError
 from tgcm_tf.core.paragraphs import MAX_SENTENCES
-from tgcm_tf.corpus.labels import FIRST_NAMES, are_labels, cut_options, follows, is_mark, picks
+from tgcm_tf.corpus.labels import FIRST_NAMES, are_labels, cut_options, find_label, follows, is_mark, picks
 from tgcm_tf.corpus.lines import Line
 from tgcm_tf.corpus.pieces import BLANK, KEY, NUMBER, Piece, pieces_of
 from tgcm_tf.corpus.plain import blocks
@@ -15,6 +15,7 @@ from tgcm_tf.corpus.records import Item, Record, warn
 from tgcm_tf.corpus.sentences import holds_several, is_finished
 
 _PROMPT = re.compile(r"[?:]$|\b(?:(?:re-?)?arrange|order|sequence)\b", re.IGNORECASE)  # after the sentences
+_OPTIONS = re.compile(r"^(?:options?|choices?):\s*", re.IGNORECASE)
 _AHEAD = 12
 
 
@@ -149,7 +150,8 @@ def _unexplained(pieces: list[Piece]) -> list[Piece]:
 
 def _options(piece: Piece, question: _Question) -> dict[str, str]:
     """The piece's options, if it has orders of the question's labels, or goes on from some that were."""
-    label, known = piece.label, [name for name in question.names if name]
+    text, known = _OPTIONS.sub("", piece.text), [name for name in question.names if name]
+    label = find_label(text)
 
     def is_choice(text: str, least: int) -> bool:
         found = picks(text.rstrip("."), known, exact_case=not text.islower())
@@ -158,8 +160,8 @@ def _options(piece: Piece, question: _Question) -> dict[str, str]:
         return len(right) >= least and (len(right) == len(found) or has_a_slip)
 
     if not label or not label.name:
-        return {str(len(question.options) + 1): piece.text} if is_choice(piece.text, 3) else {}
-    parts = cut_options(piece.text, label)
+        return {str(len(question.options) + 1): text} if is_choice(text, 3) else {}
+    parts = cut_options(text, label)
     next_question = label.name.isdecimal() and is_finished(label.text) and len(label.text) > 30
     goes_on = follows(next(reversed(question.options), ""), label.name) and not next_question
     return {part.name: part.text for part in parts} if parts and (is_choice(parts[0].text, 1) or goes_on) else {}

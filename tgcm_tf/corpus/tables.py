@@ -158,7 +158,8 @@ def _sentence_rows(
     rows: Iterable[Row], text: int, keys: Keys, has_text: Callable[[Row], bool]
 ) -> Iterator[SentenceRow]:
     """With no id, a paragraph ends at an empty row, or where a position returns."""
-    ids, run, seen = dict.fromkeys(keys.telling, ""), 0, set()
+    ids, run = dict.fromkeys(keys.telling, ""), 0
+    seen: set[float] = set()
     for row in rows:
         place = None if keys.position is None else as_number(row.cells[keys.position])
         if not ids and (not has_text(row) or place in seen):

@@ -13,7 +13,7 @@ from tgcm_tf.ordering.engine import Row
 def check_finite(row: Row) -> None:
     """Search goes by comparisons, so on NaN it would give something that is not an order."""
     # Only the best of `log_probs` must be finite, since the rest may just fill the beam.
-    scores = row["log_probs"][0] if "log_probs" in row else row.get("log_steps", row.get("log_prob"))
+    scores = row["log_probs"][0] if "log_probs" in row else row["log_steps" if "log_steps" in row else "log_prob"]
     if not np.isfinite(scores).all():
         raise ModelError("The model's scores are not finite, so its training has diverged. Try a lower learning_rate.")
 

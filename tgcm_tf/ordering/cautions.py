@@ -34,7 +34,7 @@ class Cautions:
             )
         if model.english and "language" not in self._given and plainly_not_english(sentences):
             name = _name(sentences, number)
-            self._give("language", f"The model knows only English, so its answer is poor for {name}, which is not.")
+            self._give("language", f"The model knows only English, and {name} seems to be in another language.")
 
     def _give(self, kind: str, message: str) -> None:
         self._given.add(kind)
