@@ -12,6 +12,7 @@ from tgcm_tf.runtime.sessions import Sessions
 from tgcm_tf.runtime.tokenizer import Tokenizer
 
 JUDGE = "judge"  # what the names of its weights begin with
+REMEMBERED = 2**14  # pairs, since `odd` and `explain` read a paragraph twice
 
 
 def of_judge(member: str) -> bool:
@@ -25,17 +26,18 @@ def open_judge(about: AboutJudge, arrays: Mapping[str, np.ndarray]) -> PairJudge
 
     sessions = Sessions(about.graph, {member: arrays[member] for member in about.members})
     sessions.on(1)  # so that damage shows on loading
-    return PairJudge(PairReader(sessions, SentencePieceTokenizer(**about.tokenizer)), PairWeights(**about.weights))
+    reader = PairReader(sessions, SentencePieceTokenizer(**about.tokenizer), REMEMBERED)
+    return PairJudge(reader, PairWeights(**about.weights))
 
 
 class PairReader:
     """The `PairModel` of a graph that takes one pair's ids, as `first` and `second`.
 
     Args:
-        remembered: How many results it keeps, since `odd` and `explain` read a paragraph twice.
+        remembered: How many results it keeps.
     """
 
-    def __init__(self, sessions: Sessions, tokenizer: Tokenizer, remembered: int = 2**14) -> None:
+    def __init__(self, sessions: Sessions, tokenizer: Tokenizer, remembered: int) -> None:
         self._sessions, self._tokenizer = sessions, tokenizer
         self._one = lru_cache(remembered)(self._run)
 
