@@ -6,7 +6,7 @@ from functools import cache, partial
 from typing import IO, Any, NamedTuple
 
 from tgcm_tf.core.errors import InputError
-from tgcm_tf.core.paragraphs import TOO_LARGE, as_line
+from tgcm_tf.core.paragraphs import as_line
 from tgcm_tf.corpus.choices import Choices
 from tgcm_tf.corpus.lines import Line, trimmed
 from tgcm_tf.corpus.plain import prose
@@ -37,7 +37,7 @@ def whole_text(pieces: Iterable[Line]) -> str:
     parts: list[str] = []
     size = 0
     for piece in pieces:
-        if piece.problem not in ("", TOO_LARGE):
+        if piece.unreadable:
             raise InputError(f"{piece.where}: {piece.problem}")
         if (size := size + len(piece.raw)) > LARGEST_DOCUMENT:
             raise InputError(f"{piece.source}: a document is over {LARGEST_DOCUMENT:,} characters. Split it.")

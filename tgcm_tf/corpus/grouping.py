@@ -56,9 +56,9 @@ def _enough(rows: Iterable[SentenceRow]) -> list[SentenceRow]:
 
 def _paragraph(rows: list[SentenceRow]) -> Item:
     first, positions = rows[0], [row.position for row in rows]
-    for row in sorted(rows, key=lambda row: not row.error):
-        if row.error:
-            return InputError(row.error)
+    if error := next((row.error for row in rows if row.error), None):
+        return InputError(error)
+    for row in rows:
         if set(positions) != {None} and (row.position is None or positions.count(row.position) > 1):
             advice = "--id-column and --position-column name the columns"
             return InputError(

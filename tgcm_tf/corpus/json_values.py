@@ -8,7 +8,6 @@ from typing import Any
 import ijson
 
 from tgcm_tf.core.errors import InputError
-from tgcm_tf.core.paragraphs import TOO_LARGE
 from tgcm_tf.corpus.lines import Line, UnreadableFile
 
 LARGEST_VALUE = 25_000_000  # characters of JSON that are held at once
@@ -99,7 +98,7 @@ class Document:
         try:
             for piece in pieces:
                 self.where = piece.where
-                if piece.problem not in ("", TOO_LARGE):
+                if piece.unreadable:
                     raise UnreadableFile(f"{piece.where}: {piece.problem}")
                 text = _NOT_A_NUMBER.sub(r"\1null", piece.raw).translate(_SPACES)
                 for start in range(0, len(text), _CHUNK):

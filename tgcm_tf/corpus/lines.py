@@ -48,6 +48,11 @@ class Line(NamedTuple):
         return not (self.problem or self.text)
 
     @property
+    def unreadable(self) -> bool:
+        """Whether its problem is with its bytes, and not only with its length."""
+        return self.problem not in ("", TOO_LARGE)
+
+    @property
     def text(self) -> str:
         """The line without the white space round it. Raises an `InputError` if it has a problem."""
         if self.problem:

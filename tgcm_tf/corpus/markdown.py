@@ -18,10 +18,16 @@ from tgcm_tf.corpus.lines import trimmed
 from tgcm_tf.corpus.plain import prose
 from tgcm_tf.corpus.records import Item, Record, attempt, warn
 
-_PARSER = MarkdownIt("commonmark", {"maxNesting": 40}).enable(["table", "strikethrough"]).use(front_matter_plugin)
-_PARSER.use(footnote_plugin, inline=False, move_to_end=False, always_match_refs=True)
-_PARSER.use(dollarmath_plugin).disable("math_inline")
-_BLOCKS = ["inline", "text_join"]
+
+def _parser() -> MarkdownIt:
+    parser = MarkdownIt("commonmark", {"maxNesting": 40}).enable(["table", "strikethrough"]).use(front_matter_plugin)
+    parser.use(footnote_plugin, inline=False, move_to_end=False, always_match_refs=True)
+    return parser.use(dollarmath_plugin).disable("math_inline")
+
+
+_PARSER = _parser()
+# Inline markup is parsed later, once a paragraph is known to be within the limit.
+_BLOCK_PARSER = _parser().disable(["inline", "text_join"])
 _MARKER = re.compile(r"([\s>]*)([-*+]|\d+[.)])(?!\s+(?:[-*+]|\d+[.)])\s)")
 _EMPHASIS = "", "*", "**", "_", "__", "***", "~~"
 _GAP = re.compile(r"(?:\s|\\\n)*")
@@ -41,9 +47,7 @@ def read_markdown(text: str, source: str) -> Iterator[Item]:
     """A record for each paragraph and each list. Headings, code, tables, HTML and front matter are none."""
     env: dict[str, Any] = {}
     body = text.lstrip("\n")  # front matter must come first
-    # Inline markup is parsed later, once a paragraph is known to be within the limit.
-    with _PARSER.reset_rules():
-        tokens = _PARSER.disable(_BLOCKS).parse(body, env)
+    tokens = _BLOCK_PARSER.parse(body, env)
     lines, offset = text.split("\n"), len(text) - len(body)
     tree: Any = SyntaxTreeNode(tokens)
     for node in tree.walk():
@@ -74,18 +78,15 @@ def _record(node: Any, block: Block, where: str) -> Record:
 
 def _plain(source: str, env: dict[str, Any]) -> str:
     """What a reader sees of inline markup, without images and footnote marks."""
-    tokens = [token for line in _PARSER.parseInline(source, env) for token in line.children or ()]
-    seen = (each for each in tokens if each.type in ("text", "code_inline", "softbreak", "hardbreak", "html_inline"))
-    return trimmed(
-        as_line(
-            "".join(
-                " " * each.content.startswith("<br")
-                if each.type == "html_inline"
-                else each.content or " " * each.type.endswith("break")
-                for each in seen
-            )
-        )
-    )
+    tokens = (token for line in _PARSER.parseInline(source, env) for token in line.children or ())
+    return trimmed(as_line("".join(map(_seen, tokens))))
+
+
+def _seen(token: Any) -> str:
+    if token.type in ("text", "code_inline"):
+        return token.content
+    is_break = token.type.endswith("break") or (token.type == "html_inline" and token.content.startswith("<br"))
+    return " " if is_break else ""
 
 
 def rewrite(answers: Sequence[tuple[Record, list[int]]]) -> str:

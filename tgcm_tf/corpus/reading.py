@@ -9,7 +9,7 @@ from typing import Any
 from tgcm_tf.core.checks import check_known
 from tgcm_tf.core.errors import InputError
 from tgcm_tf.core.files import StrPath
-from tgcm_tf.core.paragraphs import MAX_BYTES, TOO_LARGE, check_paragraph, is_frame
+from tgcm_tf.core.paragraphs import MAX_BYTES, check_paragraph, is_frame
 from tgcm_tf.corpus import benchmarks, plain
 from tgcm_tf.corpus.binary import is_binary, read_binary
 from tgcm_tf.corpus.cells import choose_delimiter, read_rows
@@ -190,7 +190,7 @@ def _sampled(pieces: Iterator[Line], name: str) -> tuple[list[Line], Iterator[Li
             break
     if not sample:
         raise InputError(f"{name}: there is no text.")
-    unreadable = [line for line in sample if line.problem not in ("", TOO_LARGE)]
+    unreadable = [line for line in sample if line.unreadable]
     if 2 * sum(len(line.raw) for line in unreadable) > size:  # then the rest is not text either
         raise InputError(f"{unreadable[0].where}: {unreadable[0].problem}")
     return sample, chain(sample, pieces)

@@ -63,7 +63,7 @@ def as_cell(value: Any) -> Any:
 
 def read_grid(rows: Iterable[Row], source: str, choices: Choices) -> Iterator[Item]:
     """Reads a sheet whose header, if it has one, is among its rows, below any title."""
-    first, rows = ahead(row._replace(cells=list(map(as_cell, row.cells))) for row in rows)
+    first, rows = ahead(rows)
     filled = [row for row in first if not row.empty and not row.error]
     if not filled:
         return (InputError(row.error) for row in rows if row.error)

@@ -133,13 +133,13 @@ class GraphBuilder:
 
     def choose(self, condition: str, then: Callable[[], str], otherwise: Callable[[], str]) -> str:
         """The float tensor of one of two branches, of which only that one runs."""
-        yes, no = self._subgraph(lambda: [then()]), self._subgraph(lambda: [otherwise()])
+        yes, no = self._subgraph(then), self._subgraph(otherwise)
         return self.op("If", condition, then_branch=yes, else_branch=no)
 
     def loop(self, times: str | int, start: str, body: Callable[[str, str], str]) -> str:
         """Replaces `start` with `body(turn, value)`, a float tensor, for each turn from 0."""
         turn, going, value = (f"{word}_{next(self._numbers)}" for word in ("turn", "going", "value"))
-        graph = self._subgraph(lambda: [body(turn, value)])
+        graph = self._subgraph(lambda: body(turn, value))
         graph.input.extend(
             map(helper.make_tensor_value_info, (turn, going, value), (INT64, BOOL, FLOAT), ([], [], None))
         )
@@ -154,13 +154,11 @@ class GraphBuilder:
         opsets = [helper.make_opsetid(*pair) for pair in _OPSETS.items()]
         return helper.make_model(graph, ir_version=_IR_VERSION, opset_imports=opsets, producer_name="tgcm-tf")
 
-    def _subgraph(self, write: Callable[[], Sequence[str]]) -> onnx.GraphProto:
+    def _subgraph(self, write: Callable[[], str]) -> onnx.GraphProto:
         outer, self._nodes = self._nodes, []
-        results = write()
+        result = write()
         nodes, self._nodes = self._nodes, outer
-        return helper.make_graph(
-            nodes, results[0], [], [helper.make_tensor_value_info(r, FLOAT, None) for r in results]
-        )
+        return helper.make_graph(nodes, result, [], [helper.make_tensor_value_info(result, FLOAT, None)])
 
     def _constant(self, value: Any) -> str:
         array, name = np.asarray(value), f"constant_{len(self._constants)}"
