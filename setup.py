@@ -7,9 +7,10 @@ from setuptools import find_packages, setup
 
 ROOT = Path(__file__).parent
 
-# The command and the ONNX engine.
+# The command, the ONNX engine and the HTTP server.
 SLIM = [
     "chardet>=7.8,<8",
+    "fastapi>=0.115,<1",
     "ijson>=3.4,<4",
     "lxml>=6,<7",
     "markdown-it-py>=4,<5",
@@ -18,10 +19,13 @@ SLIM = [
     "onnxruntime>=1.23,<2",
     "openpyxl>=3.1,<4",
     "py3langid>=0.4,<0.5",
+    "pydantic>=2.9,<3",
     "python-docx>=1.2,<2",
     "sentencex>=1.0.32,<1.1",
     "sentencepiece>=0.2,<0.3",
     "tokenizers>=0.22,<2",
+    "tqdm>=4.66,<5",
+    "uvicorn>=0.35,<1",
 ]
 # Fetching a language model, and writing its graph. KerasHub needs the first two as well, and does not install them.
 THOROUGH = ["huggingface-hub>=0.30", "safetensors>=0.5", "onnx>=1.19,<2"]
@@ -45,7 +49,7 @@ APPLE_SILICON = 'sys_platform == "darwin" and platform_machine == "arm64"'
 HAS_WHEELS = f'python_version < "3.14" and (sys_platform == "linux" or ({APPLE_SILICON}))'
 FULL = [*SLIM, *THOROUGH, *PARQUET, *(f"{requirement}; {HAS_WHEELS}" for requirement in TENSORFLOW)]
 PLOTS = ["matplotlib>=3.8"]
-CHECKS = ["hypothesis", "ipykernel", "mypy", "nbclient", "pandas", "pytest", "pytest-xdist", "ruff", "trustme", "uv"]
+CHECKS = "hypothesis ipykernel mypy nbclient pandas pytest pytest-xdist ruff selenium trustme uv".split()
 
 COMMON = {
     "version": re.findall(r'__version__ = "(.+)"', (ROOT / "tgcm_tf" / "__init__.py").read_text(encoding="utf-8"))[0],
@@ -53,7 +57,7 @@ COMMON = {
     "long_description_content_type": "text/markdown",
     "license": "Apache-2.0",
     "packages": find_packages(str(ROOT), include=["tgcm_tf", "tgcm_tf.*"]),
-    "package_data": {"tgcm_tf": ["py.typed"], "tgcm_tf.presets": ["*.tgcm", "README.md"]},
+    "package_data": {"tgcm_tf": ["py.typed"], "tgcm_tf.presets": ["*.tgcm", "README.md"], "tgcm_tf.web": ["static/*"]},
     "python_requires": ">=3.11",
     "entry_points": {"console_scripts": ["tgcm = tgcm_tf.cli:main"]},
 }

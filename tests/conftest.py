@@ -97,3 +97,10 @@ def write_jsonl():
         return str(path)
 
     return write
+
+
+@pytest.fixture(scope="session")
+def web():
+    """The presets over HTTP."""
+    with tgcm_tf.web.HttpServer(tgcm_tf.web.create_app(), port=0) as server:
+        yield server

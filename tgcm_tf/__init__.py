@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from tgcm_tf.core.errors import InputError, ModelError, ServingError, TgcmError, TgcmWarning
     from tgcm_tf.core.results import Insertion, OddOne, Ordering, Score
     from tgcm_tf.corpus import read_paragraphs, split_sentences
+    from tgcm_tf.documents import Finding, Solution, review, solve
     from tgcm_tf.loading import load
     from tgcm_tf.models import TGCM, ConditionalPointer, JointPointer, JudgedPointer
 
@@ -20,6 +21,7 @@ __version__ = "0.1.0"
 __all__ = [
     "TGCM",
     "ConditionalPointer",
+    "Finding",
     "InputError",
     "Insertion",
     "JointPointer",
@@ -29,13 +31,16 @@ __all__ = [
     "Ordering",
     "Score",
     "ServingError",
+    "Solution",
     "TgcmError",
     "TgcmWarning",
     "layers",
     "load",
     "metrics",
     "read_paragraphs",
+    "review",
     "serving",
+    "solve",
     "split_sentences",
 ]
 
@@ -43,8 +48,8 @@ __all__ = [
 os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
 
 _MODULES = """
-    backbones corpus decoding errors files layers metrics models ordering presets report results runs runtime serving
-    text training
+    backbones corpus decoding documents errors files layers metrics models ordering presets report results runs runtime
+    serving text training web
 """.split()
 _HOMES = {
     "TGCM": "models",
@@ -52,6 +57,10 @@ _HOMES = {
     "JointPointer": "models",
     "JudgedPointer": "models",
     "load": "loading",
+    "review": "documents",
+    "solve": "documents",
+    "Finding": "documents",
+    "Solution": "documents",
     "read_paragraphs": "corpus",
     "split_sentences": "corpus",
     "Ordering": "results",

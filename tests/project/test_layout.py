@@ -15,7 +15,7 @@ ROOT = Path(tgcm_tf.__file__).parent
 RELEASED = json.loads(Path(__file__).with_name("released_names.json").read_text(encoding="utf-8"))
 # `*` marks those that may import TensorFlow.
 LAYOUT = """
-    __main__ cli runs* serving* loading models* export* training* backbones* decoding* layers* text*
+    __main__ cli runs* serving* web documents loading models* export* training* backbones* decoding* layers* text*
     runtime ordering report metrics corpus presets errors results files core
 """.split()
 PLACES = [name.rstrip("*") for name in LAYOUT]

@@ -29,6 +29,8 @@ def tgcm(command, folder):
         ("order FILE", "Ana was cycling to work one morning.\nSuddenly"),
         ("score FILE", "flow 0."),
         ("odd FILE", "# the rest, in order"),
+        ("review FILE --threshold 0.9999999", ""),
+        ("solve FILE", "1. C E A D B, with"),
         ("insert Hello. FILE", "Hello."),
         ("explain FILE --out page.html", "page.html"),
         ("evaluate FILE", "tau "),

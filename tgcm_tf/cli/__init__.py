@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 
 from tgcm_tf import __version__
-from tgcm_tf.cli import check, evaluate, explain, export, insert, odd, order, score, serve, train
+from tgcm_tf.cli import check, evaluate, explain, export, insert, odd, order, review, score, serve, solve, train
 from tgcm_tf.cli.console import run
 
 
@@ -14,7 +14,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="tgcm", description="Put shuffled sentences into a coherent order.")
     parser.add_argument("--version", action="version", version=f"tgcm {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for command in (order, score, insert, odd, explain, evaluate, check, train, export, serve):
+    for command in (order, score, insert, odd, review, solve, explain, evaluate, check, train, export, serve):
         name = command.__name__.rpartition(".")[2]
         subparser = commands.add_parser(name, help=command.__doc__, description=command.__doc__)
         command.add_arguments(subparser)

@@ -1,4 +1,4 @@
-"""What `order`, `score` and `insert` share: paragraphs stream through a model, and each answer is printed."""
+"""What `order`, `score`, `insert` and `odd` share: paragraphs stream through a model, and each answer is printed."""
 
 import argparse
 import json
@@ -9,8 +9,7 @@ from typing import Any
 from tgcm_tf.cli import options
 from tgcm_tf.core.errors import InputError
 from tgcm_tf.corpus import Record
-
-Answer = dict[str, Any]
+from tgcm_tf.documents.answers import Answer, about
 
 # In Keras, up to this many paragraphs run op by op, which is over before a graph would have been traced.
 _FEW = 3
@@ -37,23 +36,11 @@ def answer_each(
     for number, (result, record) in enumerate(zip(ask(model, to_answer), to_print, strict=True)):
         answer = describe(record, result)
         if args.json:
-            print(json.dumps(_about(record) | answer))
+            print(json.dumps(about(record) | answer))
         else:
             print(f"\n{show(answer)}" if number else show(answer))
     if refusal:
         raise refusal
-
-
-def _about(record: Record) -> Answer:
-    """What the file said of a paragraph besides its text."""
-    about = {"id": record.id, "number": record.number, "options": record.options or None}
-    return {name: value for name, value in about.items() if value is not None}
-
-
-def as_written(record: Record, order: list[int]) -> Answer:
-    """The sentences in this order with their labels back on, and those labels alone if there are any."""
-    sentences = {"sentences": [(record.written or record.sentences)[index] for index in order]}
-    return {**sentences, "labels": [record.labels[index] for index in order]} if record.labels else sentences
 
 
 def one_line(sentence: str) -> str:

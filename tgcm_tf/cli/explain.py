@@ -5,9 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from tgcm_tf.cli import options
-from tgcm_tf.core.errors import InputError
 from tgcm_tf.core.files import write_text
-from tgcm_tf.presets import locate
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,10 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    if args.out.resolve() in (Path(args.file).resolve(), locate(args.model).resolve()):
-        raise InputError(f"{args.out}: --out would overwrite the input or the model. Choose another file.")
-    if args.out.is_dir():
-        raise InputError(f"{args.out} is a folder. Give --out the name of a file, such as page.html.")
+    options.check_page(args, [args.file])
     records = list(options.read(args))
     model = options.load_model(args)
     from tgcm_tf.report import render_page

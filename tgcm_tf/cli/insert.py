@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from tgcm_tf.cli import options
-from tgcm_tf.cli.answering import Answer, answer_each, show_sentences
+from tgcm_tf.cli.answering import answer_each, show_sentences
 from tgcm_tf.core.paragraphs import check_insertion, check_sentence
 from tgcm_tf.core.results import Insertion
 from tgcm_tf.corpus import Record
+from tgcm_tf.documents.answers import describe_insertion
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,11 +23,6 @@ def run(args: argparse.Namespace) -> None:
     def ask(model: Any, records: Iterator[Record]) -> Iterator[Insertion]:
         return (model.insert(args.sentence, record.sentences) for record in records)
 
-    def describe(record: Record, result: Insertion) -> Answer:
-        sentences = list(record.written or record.sentences)
-        sentences.insert(result.position, args.sentence)
-        return {**result.to_dict(), "sentences": sentences}
-
     check_sentence(args.sentence, "SENTENCE")
     records = options.read(args, check=lambda record: check_insertion(args.sentence, record.sentences, record.where))
-    answer_each(args, records, ask, describe, show_sentences)
+    answer_each(args, records, ask, describe_insertion, show_sentences)

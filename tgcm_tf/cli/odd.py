@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from tgcm_tf.cli import options
-from tgcm_tf.cli.answering import Answer, answer_each, as_written, one_line, show_sentences
+from tgcm_tf.cli.answering import answer_each, one_line, show_sentences
 from tgcm_tf.core.paragraphs import check_enough_for_odd
 from tgcm_tf.core.results import OddOne
 from tgcm_tf.corpus import Record
+from tgcm_tf.documents.answers import Answer, describe_odd
 from tgcm_tf.presets import CAREFUL
 
 
@@ -23,13 +24,7 @@ def run(args: argparse.Namespace) -> None:
         return model.odd_many(record.sentences for record in records)
 
     records = options.read(args, check=lambda record: check_enough_for_odd(record.sentences, record.where))
-    answer_each(args, records, ask, _describe, _show)
-
-
-def _describe(record: Record, result: OddOne) -> Answer:
-    answer = {**result.to_dict(), **as_written(record, result.order)}
-    answer["sentence"] = (record.written or record.sentences)[result.odd]
-    return {**answer, "label": record.labels[result.odd]} if record.labels else answer
+    answer_each(args, records, ask, describe_odd, _show)
 
 
 def _show(answer: Answer) -> str:

@@ -1,11 +1,12 @@
 """The options that several commands share."""
 
 import argparse
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
 from tgcm_tf.cli.console import import_tensorflow_quietly
-from tgcm_tf.core.errors import ModelError
+from tgcm_tf.core.errors import InputError, ModelError
 from tgcm_tf.core.search import AIMS, DEFAULT_AIM, DEFAULT_BEAM
 from tgcm_tf.corpus import FORMATS, SPLITS, Record, read_records
 from tgcm_tf.corpus.choices import Choices
@@ -32,16 +33,24 @@ def add_model(parser: argparse.ArgumentParser, default: str = BUNDLED) -> None:
 
 def add_model_and_engine(parser: argparse.ArgumentParser, default: str = BUNDLED, judged: bool = True) -> None:
     add_model(parser, default)
+    add_engine(parser, judged)
+
+
+def add_engine(parser: argparse.ArgumentParser, judged: bool = True) -> None:
     parser.add_argument("--engine", choices=ENGINES, default="auto", help="auto is onnx wherever that can run it")
     if judged:
         parser.add_argument("--language-model", metavar="LM", help="a folder or OWNER/MODEL, to judge the orders")
 
 
-def add_reading(parser: argparse.ArgumentParser) -> None:
+def add_format(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--format", choices=FORMATS, help="the layout of the input (default: told from the file)")
+    parser.add_argument("--encoding", metavar="NAME", help="such as windows-1250 (default: told from the bytes)")
+
+
+def add_reading(parser: argparse.ArgumentParser) -> None:
+    add_format(parser)
     parser.add_argument("--split", choices=SPLITS, help="the part to read of a benchmark's folder")
     parser.add_argument("--skip-invalid", action="store_true", help="report each bad paragraph and go on")
-    parser.add_argument("--encoding", metavar="NAME", help="such as windows-1250 (default: told from the bytes)")
     parser.add_argument("--text-column", metavar="NAME", help="a table's column of text, or several with commas")
     parser.add_argument("--id-column", metavar="NAME", help="the column that names a row's paragraph, or: none")
     parser.add_argument("--position-column", metavar="NAME", help="the column that orders a paragraph's rows")
@@ -52,8 +61,8 @@ def add_input(parser: argparse.ArgumentParser) -> None:
     add_reading(parser)
 
 
-def add_json(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--json", action="store_true", help="print an object a paragraph")
+def add_json(parser: argparse.ArgumentParser, each: str = "paragraph") -> None:
+    parser.add_argument("--json", action="store_true", help=f"print an object a {each}")
 
 
 def add_beam(parser: argparse.ArgumentParser) -> None:
@@ -75,6 +84,14 @@ def read(
     path = args.file if path is None else path
     choices = {name: getattr(args, name) for name in Choices._fields}
     return read_records(path, split=args.split, skip_invalid=args.skip_invalid, check=check, **choices)
+
+
+def check_page(args: argparse.Namespace, inputs: Iterable[str | Path]) -> None:
+    """Refuses an `--out` that is a folder, or that would take the place of something that the command reads."""
+    if args.out.resolve() in (Path(file).resolve() for file in (*inputs, locate(args.model))):
+        raise InputError(f"{args.out}: --out would overwrite the input or the model. Choose another file.")
+    if args.out.is_dir():
+        raise InputError(f"{args.out} is a folder. Give --out the name of a file, such as page.html.")
 
 
 def load_model(args: argparse.Namespace, engine: str | None = None) -> Any:

@@ -2,16 +2,15 @@
 
 import argparse
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import chain
 from typing import Any
 
 from tgcm_tf.cli import options
-from tgcm_tf.cli.answering import Answer, answer_each, as_written, show_sentences
-from tgcm_tf.core.paragraphs import check_pins
+from tgcm_tf.cli.answering import answer_each, show_sentences
 from tgcm_tf.core.results import Ordering
 from tgcm_tf.core.search import Search
 from tgcm_tf.corpus import Record
+from tgcm_tf.documents.answers import Answer, describe_order, pinned
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,18 +28,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     search = Search(args.beam, args.aim, args.top)
 
-    def pinned(record: Record) -> Record:
-        first = record.first if args.first is None else args.first
-        last = record.last if args.last is None else args.last
-        check_pins(first, last, len(record.sentences), record.where)
-        search.check_size(len(record.sentences), record.where)
-        return replace(record, first=first, last=last)
-
     def ask(model: Any, records: Iterator[Record]) -> Iterator[Ordering]:
         questions = ((record.sentences, record.first, record.last) for record in records)
         return model.order_pinned(questions, beam=args.beam, aim=args.aim, top=args.top)
 
-    records = options.read(args, check=pinned)
+    records = options.read(args, check=lambda record: pinned(record, args.first, args.last, search))
     first = next(records)
     if first.block and not args.json and args.top == 1:
         from tgcm_tf.corpus.markdown import rewrite  # slow to import
@@ -49,12 +41,7 @@ def run(args: argparse.Namespace) -> None:
         results = ask(options.load_model(args), iter(document))
         print(rewrite([(record, result.order) for record, result in zip(document, results, strict=True)]), end="")
     else:
-        answer_each(args, chain([first], records), ask, _describe, show_sentences if args.top == 1 else _ranked)
-
-
-def _describe(record: Record, result: Ordering) -> Answer:
-    others = [_describe(record, other) for other in result.alternatives]
-    return {**result.to_dict(), **as_written(record, result.order), "alternatives": others}
+        answer_each(args, chain([first], records), ask, describe_order, show_sentences if args.top == 1 else _ranked)
 
 
 def _ranked(answer: Answer) -> str:

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from tgcm_tf.cli import options
-from tgcm_tf.cli.answering import Answer, answer_each, as_written, one_line
+from tgcm_tf.cli.answering import answer_each, one_line
 from tgcm_tf.core.results import Score
 from tgcm_tf.corpus import Record
 from tgcm_tf.corpus.labels import read_option
+from tgcm_tf.documents.answers import Answer, describe_score
 
 _STRAY = 0.5  # a sentence whose `belongs` is lower is marked
 
@@ -29,7 +30,7 @@ def run(args: argparse.Namespace) -> None:
     def ask(model: Any, records: Iterator[Record]) -> Iterator[Score]:
         return model.score_many(record.sentences for record in records)
 
-    answer_each(args, options.read(args), ask, lambda r, s: _describe(r, s, list(range(len(s.steps)))), _show)
+    answer_each(args, options.read(args), ask, describe_score, _show)
 
 
 def _choose(args: argparse.Namespace, choices: list[str]) -> None:
@@ -41,14 +42,10 @@ def _choose(args: argparse.Namespace, choices: list[str]) -> None:
 
     def describe(record: Record, scores: list[Score]) -> Answer:
         each = zip(choices, scores, orders(record), strict=True)
-        answers = [{"option": choice, **_describe(record, score, order)} for choice, score, order in each]
+        answers = [{"option": choice, **describe_score(record, score, order)} for choice, score, order in each]
         return {"best": max(answers, key=lambda answer: answer["log_prob"])["option"], "options": answers}
 
     answer_each(args, options.read(args, check=orders), ask, describe, _show_options)
-
-
-def _describe(record: Record, score: Score, order: list[int]) -> Answer:
-    return {**score.to_dict(), **as_written(record, order)}
 
 
 def _figures(score: Answer) -> str:

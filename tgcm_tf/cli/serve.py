@@ -1,4 +1,4 @@
-"""Serve a folder of exported versions over gRPC, under the folder's name."""
+"""Serve the presets and a page over HTTP, or a folder of exported versions over gRPC."""
 
 import argparse
 import os
@@ -6,41 +6,79 @@ import shutil
 import signal
 import sys
 import warnings
+from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 
 from tgcm_tf.cli import options
 from tgcm_tf.cli.console import import_tensorflow_quietly, progress_on_stderr
 from tgcm_tf.core.errors import InputError, TgcmWarning
 
 _BINARY = "tensorflow_model_server"
+_LOOPBACK, _GRPC_PORT, _HTTP_PORT = "127.0.0.1", 8500, 8501
 _EVERY_INTERFACE = ("0.0.0.0", "::", "[::]")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add("folder", metavar="FOLDER", type=Path, help="such as saved_models/abstracts")
-    add("--host", metavar="H", help="the built-in server's address (default: 127.0.0.1)")
-    add("--port", metavar="P", type=options.whole_number(0), default=8500, help="default: %(default)s")
-    add("--built-in", action="store_true", help=f"use the built-in server even where {_BINARY} is on the PATH")
+    add, port = parser.add_argument, options.whole_number(0)
+    add("folder", metavar="FOLDER", type=Path, nargs="?", help="such as saved_models/abstracts, to serve over gRPC")
+    add("--host", metavar="H", help="the address to listen on (default: 127.0.0.1)")
+    add("--port", metavar="P", type=port, help=f"for gRPC (default: {_GRPC_PORT}) or, with no FOLDER, for HTTP")
+    add("--http-port", metavar="P", type=port, help=f"for HTTP (default: {_HTTP_PORT}, or none with a FOLDER)")
+    add("--built-in", action="store_true", help=f"use the built-in gRPC server even where {_BINARY} is on the PATH")
+    add("--model", metavar="M", help="the preset, run folder or model file for HTTP requests that name none")
+    options.add_engine(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    if args.port >= 2**16:
-        raise InputError(f"--port must be below 65536, not {args.port}.")
+    _settle(args)
+    with ExitStack() as stack:
+        server: Any = stack.enter_context(_serve_folder(args)) if args.folder else None
+        lines = [f"Serving {server.name} on {server.address} with the built-in server."] if server else []
+        if args.http_port is not None:
+            server = stack.enter_context(_serve_http(args, server))
+            lines.append(f"Serving the page and the HTTP API on {server.url}")
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+        print(*lines, sep="\n", flush=True)
+        with progress_on_stderr():
+            server.wait()
+
+
+def _settle(args: argparse.Namespace) -> None:
+    """Checks the flags, and fills in the ports."""
+    for flag, port in ("--port", args.port), ("--http-port", args.http_port):
+        if (port or 0) >= 2**16:
+            raise InputError(f"{flag} must be below 65536, not {port}.")
     if args.host == "":
         raise InputError("--host is empty. Name an address, such as 127.0.0.1, or 0.0.0.0 for every interface.")
+    if args.folder:
+        args.port = _GRPC_PORT if args.port is None else args.port
+    elif args.http_port is None:
+        args.http_port = _HTTP_PORT if args.port is None else args.port
+    if args.model and args.http_port is None:
+        raise InputError("--model is for HTTP requests. Add --http-port, or leave it out.")
+
+
+def _serve_folder(args: argparse.Namespace) -> Any:
     import_tensorflow_quietly()
     from tgcm_tf.export.layout import check_versions, served_name
     from tgcm_tf.serving import LocalServer
 
     check_versions(args.folder)
-    if not args.built_in and (binary := shutil.which(_BINARY)):
+    if not args.built_in and args.http_port is None and (binary := shutil.which(_BINARY)):
         _become_tf_serving(binary, served_name(args.folder), args)
-    with LocalServer(args.folder, args.host or "127.0.0.1", args.port) as server:
-        signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-        print(f"Serving {server.name} on {server.address} with the built-in server.", flush=True)
-        with progress_on_stderr():
-            server.wait()
+    return LocalServer(args.folder, args.host or _LOOPBACK, args.port)
+
+
+def _serve_http(args: argparse.Namespace, grpc_server: Any) -> Any:
+    from tgcm_tf.web import HttpServer, create_app
+
+    app = create_app(options.load_model(args) if args.model else None)
+    if grpc_server:
+        from tgcm_tf.serving.rest import add_rest_routes
+
+        add_rest_routes(app, grpc_server)
+    return HttpServer(app, args.host or _LOOPBACK, args.http_port)
 
 
 def _become_tf_serving(binary: str, name: str, args: argparse.Namespace) -> None:

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from tgcm_tf.core.caller import warn
 from tgcm_tf.core.errors import InputError
 from tgcm_tf.corpus.choices import Columns
-from tgcm_tf.corpus.records import warn
 from tgcm_tf.corpus.sentences import holds_several, is_finished
 
 Cells = Sequence[Any]  # each a string, a number or a list, and "" if it is empty

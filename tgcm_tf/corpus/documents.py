@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cache, partial
 from typing import IO, Any, NamedTuple
 
@@ -10,7 +11,7 @@ from tgcm_tf.core.paragraphs import as_line
 from tgcm_tf.corpus.choices import Choices
 from tgcm_tf.corpus.lines import Line, trimmed
 from tgcm_tf.corpus.plain import prose
-from tgcm_tf.corpus.records import Item, Record, attempt
+from tgcm_tf.corpus.records import SILENCER, Item, Record, attempt
 
 LARGEST_DOCUMENT = 10_000_000  # characters of Markdown or HTML
 
@@ -30,6 +31,7 @@ class _Text(NamedTuple):
     where: str
     list: Any = None
     item: Any = None
+    silenced: bool = False
 
 
 def whole_text(pieces: Iterable[Line]) -> str:
@@ -49,7 +51,7 @@ def read_html(text: str, source: str) -> Iterator[Item]:
     """The text of each block. Headings, code, tables, menus and hidden parts have none."""
     from lxml import etree
 
-    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, no_network=True)
+    parser = etree.HTMLParser(encoding="utf-8", remove_pis=True, huge_tree=True, no_network=True)
     root = etree.fromstring(text.encode(), parser)
     if fatal := parser.error_log.filter_from_fatals():
         raise InputError(f"{source}, line {fatal[0].line}: not valid HTML ({fatal[0].message.strip()}).")
@@ -57,7 +59,13 @@ def read_html(text: str, source: str) -> Iterator[Item]:
         return iter(())
     parts: list[str] = []
     texts, line, items, after_break = [], 1, [(None, None)], False
-    for event, element in (walk := etree.iterwalk(root, ("start", "end"))):
+    silenced = any(SILENCER.search(each.text or "") for each in root.itersiblings(preceding=True))
+    for event, element in (walk := etree.iterwalk(root, ("start", "end", "comment"))):
+        if event == "comment":
+            silenced |= bool(SILENCER.search(element.text or ""))
+            parts.append(element.tail or "")
+            after_break &= not parts[-1].strip()
+            continue
         left_out = element.tag in _NOT_TEXT or "hidden" in element.attrib
         # Two breaks in a row part paragraphs, as in mail and old pages.
         if (
@@ -65,7 +73,8 @@ def read_html(text: str, source: str) -> Iterator[Item]:
             or re.fullmatch(r"h\d|pre|table|dt", element.tag)
             or (after_break and element.tag == "br")
         ):
-            texts.append(_Text("".join(parts), f"{source}, line {line}", *items[-1]))
+            texts.append(_Text("".join(parts), f"{source}, line {line}", *items[-1], silenced))
+            silenced &= not texts[-1].text.strip()
             parts, line = [], element.sourceline if event == "start" else line
         if element.tag == "li":
             items = [*items, (element.getparent(), element)] if event == "start" else items[:-1]
@@ -97,21 +106,22 @@ def read_word(file: IO[bytes], source: str, choices: Choices) -> Iterator[Item]:
         return [style for style in found if style is not None]
 
     texts: list[_Text] = []
-    lists = 0
+    lists, silencers = 0, {str(each.comment_id) for each in document.comments if SILENCER.search(each.text)}
     paragraphs = document.element.body.xpath(".//w:p[not(ancestor::w:tbl | ancestor::w:txbxContent)]")
     for number, paragraph in enumerate(paragraphs, 1):
         chain = styles(paragraph.style)
         setting = partial(_setting, [paragraph, *(style.element for style in chain)])
         text, where = "".join(run.text for run in paragraph.xpath(_RUNS)), f"{source}, paragraph {number}"
+        silenced = bool(silencers and silencers.intersection(paragraph.xpath(".//w:commentReference/@w:id")))
         if setting("w:outlineLvl") not in ("", "9") or any(_NOT_PROSE_STYLE.search(each.name or "") for each in chain):
             lists += 1
         elif (numbering := setting("w:numPr/w:numId")) not in ("", "0"):
             level = setting("w:numPr/w:ilvl") or "0"
             parent = next((each.item for each in texts[:-200:-1] if each.list and each.list[2] < level), None)
-            texts.append(_Text(text, where, (lists, numbering, level, parent), number))
+            texts.append(_Text(text, where, (lists, numbering, level, parent), number, silenced))
         elif text.strip():
             lists += 1
-            texts.append(_Text(text, where))
+            texts.append(_Text(text, where, silenced=silenced))
     return _records(texts)
 
 
@@ -125,12 +135,15 @@ def _records(texts: list[_Text]) -> Iterator[Item]:
         if text := trimmed(as_line(each.text)):
             found.setdefault(index if each.list is None else each.list, []).append(each._replace(text=text))
     for parts in found.values():
-        items: dict[Any, list[str]] = {}
-        for part in parts:
-            items.setdefault(part.item, []).append(part.text)
-        first = parts[0]
-        yield (
-            attempt(prose, first.text, first.where)
-            if first.list is None
-            else Record(list(map(" ".join, items.values())), first.where)
-        )
+        yield attempt(_record, parts)
+
+
+def _record(parts: list[_Text]) -> Record:
+    first, silenced = parts[0], any(part.silenced for part in parts)
+    if first.list is None:
+        return replace(prose(first.text, first.where), silenced=silenced)
+    items: dict[Any, list[_Text]] = {}
+    for part in parts:
+        items.setdefault(part.item, []).append(part)
+    texts = [" ".join(part.text for part in item) for item in items.values()]
+    return Record(texts, first.where, items=[item[0].where for item in items.values()], silenced=silenced)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import groupby, pairwise
 
+from tgcm_tf.core.caller import warn
 from tgcm_tf.core.errors import InputError
 from tgcm_tf.core.paragraphs import MAX_SENTENCES
 from tgcm_tf.corpus.benchmarks import EOS, NSF_ABSTRACT, is_arxiv
@@ -16,11 +17,12 @@ from tgcm_tf.corpus.labels import find_label
 from tgcm_tf.corpus.lines import Line, trimmed
 from tgcm_tf.corpus.pasted import without_page_numbers
 from tgcm_tf.corpus.plain import with_every_line_end
-from tgcm_tf.corpus.questions import labelled_items
-from tgcm_tf.corpus.records import warn
+from tgcm_tf.corpus.questions import has_questions, labelled_items
 from tgcm_tf.corpus.sentences import holds_several, is_finished
 
 Blocks = list[list[str]]
+
+SHEET = "sheet"  # `labelled`, for a caller that reads the instructions itself, and so needs no warning of them
 
 _JSON_START = re.compile(r'\{\s*("|\}|$)|\[\s*("|\{|\[|\]|$)')
 _EXTENSION = re.compile(r"\.(csv|tsv|jsonl|ndjson|json|md|markdown|mdown|[qr]md|x?html?)(\.gz)?$", re.IGNORECASE)
@@ -38,7 +40,7 @@ def guess_format(sample: Sequence[Line], table: bool = False) -> str:
     A `table` is known to be one, in JSON or CSV.
     """
     name, extension, start = sample[0].source, _extension(sample), trimmed(sample[0].raw[:_GLANCE])
-    usable = [line._replace(raw=line.raw[:_GLANCE]) for line in with_every_line_end(sample) if not line.problem]
+    usable = _usable(sample)
     if extension.endswith(("md", "down")):
         return "labelled" if _is_exam(usable) else "markdown"
     if "htm" in extension or (not extension and _HTML_START.match(start)):
@@ -62,6 +64,17 @@ def guess_format(sample: Sequence[Line], table: bool = False) -> str:
     if labelled_items(usable):
         return "labelled"
     return _plain_layout(_blocks(without_page_numbers(usable, quietly=True)) or blocks, name)
+
+
+def guess_sheet_format(sample: Sequence[Line], table: bool = False) -> str:
+    """Names the format of a file that is known to hold exam questions, however much else is in it."""
+    extension, start = _extension(sample), trimmed(sample[0].raw[:_GLANCE])
+    is_text = extension.endswith(("md", "down")) or not (extension or _HTML_START.match(start) or guess_json(sample))
+    return SHEET if is_text and not table and has_questions(_usable(sample)) else guess_format(sample, table)
+
+
+def _usable(sample: Sequence[Line]) -> list[Line]:
+    return [line._replace(raw=line.raw[:_GLANCE]) for line in with_every_line_end(sample) if not line.problem]
 
 
 def _blocks(lines: Iterable[Line]) -> Blocks:

@@ -5,13 +5,14 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, groupby
 from typing import Any, NamedTuple
 
+from tgcm_tf.core.caller import warn
 from tgcm_tf.core.errors import InputError
 from tgcm_tf.corpus.choices import Choices
 from tgcm_tf.corpus.columns import is_prose, is_text, mostly, named_for_text, numbered
 from tgcm_tf.corpus.grouping import SentenceRow, group_rows
 from tgcm_tf.corpus.json_values import Document, parse
 from tgcm_tf.corpus.lines import Line
-from tgcm_tf.corpus.records import Item, warn
+from tgcm_tf.corpus.records import Item
 from tgcm_tf.corpus.tables import Row, ahead, as_cell, read_table
 
 _SIND, _SIND_EXTRAS = "annotations", ("images", "albums")

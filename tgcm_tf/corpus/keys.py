@@ -6,11 +6,11 @@ from itertools import accumulate, combinations, pairwise
 from statistics import fmean
 from typing import Any, NamedTuple
 
+from tgcm_tf.core.caller import warn
 from tgcm_tf.core.errors import InputError
 from tgcm_tf.core.paragraphs import MAX_SENTENCES
 from tgcm_tf.corpus.choices import Choices
 from tgcm_tf.corpus.columns import SENTENCE_NAMES, Cells, is_prose, listed, pick, plain_name
-from tgcm_tf.corpus.records import warn
 
 _SUFFIX = "(id|no|nr|num|number|index|idx)"
 _PARAGRAPH = re.compile(f"(paragraph|para?|story|abstract|passage|text|question|group){_SUFFIX}?|p?id")

@@ -9,10 +9,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, NamedTuple
 
+from tgcm_tf.core.caller import warn
 from tgcm_tf.core.errors import InputError
 from tgcm_tf.core.files import StrPath
 from tgcm_tf.core.paragraphs import MAX_BYTES, TOO_LARGE
-from tgcm_tf.corpus.records import warn
 
 STANDARD_INPUT = "-"
 GZIP_MAGIC = b"\x1f\x8b"
@@ -27,6 +27,13 @@ _UNDECODED = re.compile("[\udc80-\udcff]")
 
 class UnreadableFile(InputError):
     """The file itself has failed, so no more of it will come and no record can be skipped to."""
+
+
+class Text(NamedTuple):
+    """Text in memory, to be read as a file of this name would be."""
+
+    text: str
+    name: str = "text"
 
 
 class Line(NamedTuple):
@@ -65,8 +72,10 @@ def trimmed(text: str) -> str:
     return text.strip().strip(_INVISIBLE).strip()
 
 
-def source_name(path: StrPath) -> str:
+def source_name(path: StrPath | Text) -> str:
     """What messages call the source."""
+    if isinstance(path, Text):
+        return path.name
     return "standard input" if path == STANDARD_INPUT else str(path)
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import Any, NamedTuple
 
 from markdown_it import MarkdownIt
@@ -12,11 +12,12 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 from mdit_py_plugins.front_matter import front_matter_plugin
 
+from tgcm_tf.core.caller import warn
 from tgcm_tf.core.errors import InputError
 from tgcm_tf.core.paragraphs import MAX_BYTES, as_line, too_large
 from tgcm_tf.corpus.lines import trimmed
 from tgcm_tf.corpus.plain import prose
-from tgcm_tf.corpus.records import Item, Record, attempt, warn
+from tgcm_tf.corpus.records import SILENCER, Item, Record, attempt
 
 
 def _parser() -> MarkdownIt:
@@ -31,6 +32,7 @@ _BLOCK_PARSER = _parser().disable(["inline", "text_join"])
 _MARKER = re.compile(r"([\s>]*)([-*+]|\d+[.)])(?!\s+(?:[-*+]|\d+[.)])\s)")
 _EMPHASIS = "", "*", "**", "_", "__", "***", "~~"
 _GAP = re.compile(r"(?:\s|\\\n)*")
+_COMMENT = re.compile(rf"<!--\s*{SILENCER.pattern}", SILENCER.flags)
 _TRIES = 8  # places at which a sentence's markup may end
 
 
@@ -50,30 +52,50 @@ def read_markdown(text: str, source: str) -> Iterator[Item]:
     tokens = _BLOCK_PARSER.parse(body, env)
     lines, offset = text.split("\n"), len(text) - len(body)
     tree: Any = SyntaxTreeNode(tokens)
+    silenced = _silenced(tree) if _COMMENT.search(text) else set()
     for node in tree.walk():
         if node.type.endswith("_list") or (node.type == "paragraph" and node.parent.type in ("root", "blockquote")):
-            where = f"{source}, line {offset + node.map[0] + 1}"
-            item = attempt(_record, node, Block(lines, env, [], offset), where)
-            if isinstance(item, InputError) or item.sentences:
+            item = attempt(_record, node, Block(lines, env, [], offset), source)
+            if isinstance(item, InputError):
                 yield item
+            elif item.sentences:
+                yield replace(item, silenced=node in silenced)
 
 
-def _record(node: Any, block: Block, where: str) -> Record:
+def _silenced(tree: Any) -> set[Any]:
+    """The blocks that hold the comment or come straight after it, and all that is inside them."""
+    found = set()
+    for parent in tree.walk():
+        for node, following in zip_longest(parent.children, parent.children[1:]):
+            if node.type == "inline" and _COMMENT.search(node.content):
+                found |= {parent, *([parent.parent.parent] if parent.parent.type == "list_item" else [])}
+            elif node.type == "html_block" and following and _COMMENT.search(node.content):
+                # Markdown takes the rest of a comment's line for HTML, and then that was the paragraph meant.
+                leads = node.content.rstrip().endswith("-->") or node.map[1] == following.map[0]
+                found.update(following.walk() if leads else ())
+    return found
+
+
+def _record(node: Any, block: Block, source: str) -> Record:
+    def place(node: Any) -> str:
+        return f"{source}, line {block.offset + node.map[0] + 1}"
+
     def text(parent: Any) -> str:
         sources = [each.children[0].content for each in [parent, *parent.children] if each.type == "paragraph"]
         if sum(map(len, sources)) > MAX_BYTES:
-            raise too_large(where)
+            raise too_large(place(node))
         return " ".join(_plain(each, block.env) for each in sources).strip()
 
     if node.type == "paragraph":
-        return replace(prose(text(node), where), block=block._replace(nodes=[node]))
+        return replace(prose(text(node), place(node)), block=block._replace(nodes=[node]))
     items = {item: words for item in node.children if (words := text(item))}
     written, labels = (
         [f"{item.info}{item.markup} {words}" for item, words in items.items()],
         [each.info for each in items],
     )
     labels = labels if len(set(labels) - {""}) == len(labels) else []
-    return Record(list(items.values()), where, None, written, labels, block=block._replace(nodes=list(items)))
+    block, places = block._replace(nodes=list(items)), list(map(place, items))
+    return Record(list(items.values()), place(node), None, written, labels, block=block, items=places)
 
 
 def _plain(source: str, env: dict[str, Any]) -> str:

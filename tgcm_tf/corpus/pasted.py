@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice, pairwise
 from statistics import median
 
+from tgcm_tf.core.caller import warn
 from tgcm_tf.corpus.lines import Line, trimmed
-from tgcm_tf.corpus.records import warn
 from tgcm_tf.corpus.sentences import is_finished
 
 _PAGE_NUMBER = re.compile(r"[-–—\[ ]*(?:(?:page|p\.) ?)?\d{1,4}(?: ?(?:of|/) ?\d{1,4})?[-–—\] ]*", re.IGNORECASE)

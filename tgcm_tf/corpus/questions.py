@@ -5,16 +5,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice, tee
 
+from tgcm_tf.core.caller import warn
 from tgcm_tf.core.errors import InputError
 from tgcm_tf.core.paragraphs import MAX_SENTENCES
 from tgcm_tf.corpus.labels import FIRST_NAMES, are_labels, cut_options, find_label, follows, is_mark, picks
 from tgcm_tf.corpus.lines import Line
 from tgcm_tf.corpus.pieces import BLANK, KEY, NUMBER, Piece, pieces_of
 from tgcm_tf.corpus.plain import blocks
-from tgcm_tf.corpus.records import Item, Record, warn
+from tgcm_tf.corpus.records import BadQuestion, Item, Record
 from tgcm_tf.corpus.sentences import holds_several, is_finished
 
-_PROMPT = re.compile(r"[?:]$|\b(?:(?:re-?)?arrange|order|sequence)\b", re.IGNORECASE)  # after the sentences
+_PROMPT = re.compile(r"[?:]$|\b(?:(?:re-?)?arrange|order|sequence|odd one)\b", re.IGNORECASE)  # after the sentences
 _OPTIONS = re.compile(r"^(?:options?|choices?):\s*", re.IGNORECASE)
 _AHEAD = 12
 
@@ -28,6 +29,7 @@ class _Question:
     number: str | None = None
     strays: list[Piece] = field(default_factory=list)  # with no label, among the items
     after: list[Piece] = field(default_factory=list)  # with no label, and not yet known to be the next one's
+    prompt: list[Piece] = field(default_factory=list)  # what is asked after the items
     closed: bool = False
 
     def takes(self, piece: Piece, following: Sequence[Piece]) -> bool:
@@ -43,24 +45,33 @@ class _Question:
         return not piece.apart or alone or all(map(is_mark, self.names)) or len(self.names) == 1
 
 
-def read_questions(lines: Iterable[Line]) -> Iterator[Item]:
+def read_questions(lines: Iterable[Line], quietly: bool = False) -> Iterator[Item]:
     """A paragraph for each list, with its number, its instruction and its options."""
-    warned = False
+    warned = quietly
     for question in _questions(lines):
         if isinstance(question, InputError):
             yield question
         elif question.strays:
             advice = "Give it one, indent it to join it to the line before, or pass --format lines."
-            yield InputError(f"{question.strays[0].line.where}: has no label, unlike the lines round it. {advice}")
+            where = question.strays[0].line.where
+            yield BadQuestion(f"{where}: has no label, unlike the lines round it. {advice}", question.number)
         elif not question.items:
-            yield Record([piece.text for piece in question.before], question.before[0].line.where)
+            texts = [piece.text for piece in question.before if piece.text]
+            yield Record(texts, question.before[0].line.where, number=question.number)
         else:
             if not warned and (aside := [piece for piece in (*question.before, *question.after) if piece.text]):
                 warned = True
                 warn(f"{aside[0].line.where}: left out as a heading or an instruction, as any others like it will be.")
             texts = [piece.text for piece in question.items if piece.label and not BLANK.fullmatch(piece.label.text)]
-            instruction, where = " ".join(piece.text for piece in question.before).strip(), question.items[0].line.where
+            instruction = " ".join(piece.text for piece in (*question.before, *question.prompt)).strip()
+            where = question.items[0].line.where
             yield Record(texts, where, number=question.number, options=question.options, instruction=instruction)
+
+
+def has_questions(lines: Sequence[Line]) -> bool:
+    """Whether these first lines hold any list with labels, or any question's number."""
+    found = (each for each in _questions(lines) if isinstance(each, _Question))
+    return any(each.number or are_labels([piece.label for piece in each.items[:3] if piece.label]) for each in found)
 
 
 def labelled_items(lines: Sequence[Line]) -> list[str]:
@@ -100,17 +111,24 @@ def _questions(lines: Iterable[Line]) -> Iterator[_Question | InputError]:
             continue
         following = [each for each in window if isinstance(each, Piece)]
         if question.items and (options := _options(piece, question)):
+            question.prompt += [] if question.closed else question.after
             question.options |= options
             question.closed, question.after = True, []
             continue
         if question.items and KEY.match(piece.text) and not piece.label:
+            question.prompt += [] if question.closed else question.after
             question.closed, question.after = True, []
             continue
         number, rest = _number(piece, following, question)
         if question.items and (number or (piece.label and not question.takes(piece, following))):
             carried, question.after = question.after, []
+            if carried and carried[0].text.endswith("?") and not question.closed:
+                question.prompt.append(carried.pop(0))
             yield question
             question = _Question(carried)
+        elif number and question.number and int(number) > int(question.number):  # the last one had no labels
+            yield question
+            question = _Question()
         if number:
             question.number = number
             question.before.append(piece._replace(text=rest))
@@ -139,6 +157,7 @@ def _ended(question: _Question) -> Iterator[_Question]:
     elif rest:
         rest, question.after = question.after, []
     if question.items or question.before:
+        question.prompt += [] if question.closed else question.after
         yield question
     if rest and not question.strays:
         yield _Question(rest)

@@ -1,11 +1,13 @@
 """The front door for files: picks a reader and checks what it yields."""
 
+import io
 import os
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
+from tgcm_tf.core.caller import warn
 from tgcm_tf.core.checks import check_known
 from tgcm_tf.core.errors import InputError
 from tgcm_tf.core.files import StrPath
@@ -16,16 +18,17 @@ from tgcm_tf.corpus.cells import choose_delimiter, read_rows
 from tgcm_tf.corpus.choices import Choices, Columns
 from tgcm_tf.corpus.documents import read_html, whole_text
 from tgcm_tf.corpus.folders import SPLITS, read_split
-from tgcm_tf.corpus.guessing import guess_format, guess_json
+from tgcm_tf.corpus.guessing import SHEET, guess_format, guess_json
 from tgcm_tf.corpus.json_records import read_json, read_jsonl
 from tgcm_tf.corpus.labels import hide_labels
-from tgcm_tf.corpus.lines import STANDARD_INPUT, Line, opened, read_pieces, source_name, whole_lines
+from tgcm_tf.corpus.lines import STANDARD_INPUT, Line, Text, opened, read_pieces, source_name, whole_lines
 from tgcm_tf.corpus.questions import read_questions
-from tgcm_tf.corpus.records import Item, Record, attempt, warn
+from tgcm_tf.corpus.records import Item, NoText, Record, attempt
 from tgcm_tf.corpus.sheets import read_frame
 from tgcm_tf.corpus.tables import read_grid
 
 Reader = Callable[[Iterable[Line]], Iterator[Item]]
+Guess = Callable[[list[Line], bool], str]
 
 _PLAIN: dict[str, Reader] = {
     "lines": plain.read_sentence_lines,
@@ -89,13 +92,9 @@ def read_records(
 
     A record for which `check` raises an `InputError` is invalid too. If it returns a record, that one is yielded.
     """
-    if not (is_frame(path) or isinstance(path, str | os.PathLike)):
-        raise InputError(f"Expected a file's path, got {type(path).__name__}.")
-    check_known("format", [] if format is None else [format], FORMATS)
-    check_known("split", [] if split is None else [split], SPLITS)
-    found, chosen = False, Choices(format, **choices)
-    for item in read_frame(path, _FRAME, chosen) if is_frame(path) else _read_source(path, chosen, split):
-        item = item if isinstance(item, InputError) else attempt(_checked, item, check)
+    found = False
+    for item in read_items(path, Choices(format, **choices), split):
+        item = item if isinstance(item, InputError) else attempt(checked, item, check)
         if isinstance(item, Record):
             found = True
             yield item
@@ -106,6 +105,18 @@ def read_records(
     if not found:
         source = _FRAME if is_frame(path) else source_name(path)
         raise InputError(f"{source}: there are no paragraphs{f' in the {split} split' if split else ''}.")
+
+
+def read_items(path: Any, choices: Choices, split: str | None = None, guess: Guess = guess_format) -> Iterator[Item]:
+    """What the reader yields, before any check: records of any length with their labels still on, and refusals."""
+    if not (is_frame(path) or isinstance(path, str | os.PathLike | Text)):
+        raise InputError(f"Expected a file's path, got {type(path).__name__}.")
+    check_known("format", [] if choices.format is None else [choices.format], FORMATS)
+    check_known("split", [] if split is None else [split], SPLITS)
+    if isinstance(path, Text):
+        file: Any = io.BufferedReader(io.BytesIO(path.text.encode(errors="surrogatepass")))
+        return _read_text(file, path.name, choices._replace(encoding="utf-8"), guess)
+    return read_frame(path, _FRAME, choices) if is_frame(path) else _read_source(path, choices, split, guess)
 
 
 def as_paragraphs(data: Any) -> Any:
@@ -141,22 +152,24 @@ def read_running_text(path: StrPath, encoding: str | None = None) -> Iterator[st
             yield " ".join(item.sentences)
 
 
-def _read_source(path: StrPath, choices: Choices, split: str | None) -> Iterator[Item]:
+def _read_source(path: StrPath, choices: Choices, split: str | None, guess: Guess) -> Iterator[Item]:
     def read_file(path: StrPath) -> Iterator[Item]:
         with opened(path) as file:
             if is_binary(file.peek()):
                 yield from read_binary(file, source_name(path), choices)
             else:
-                sample, pieces = _sampled(read_pieces(file, source_name(path), choices.encoding), source_name(path))
-                yield from _read_as(
-                    choices.format or guess_format(sample, choices.has_columns), sample, pieces, choices
-                )
+                yield from _read_text(file, source_name(path), choices, guess)
 
     try:
         whole_file = not split and (path == STANDARD_INPUT or not os.path.isdir(path))
         yield from read_file(path) if whole_file else read_split(Path(path), split, read_file, choices.encoding)
     except OSError as error:
         raise InputError(f"{error.filename or path}: cannot be read: {error.strerror}.") from error
+
+
+def _read_text(file: io.BufferedReader, name: str, choices: Choices, guess: Guess) -> Iterator[Item]:
+    sample, pieces = _sampled(read_pieces(file, name, choices.encoding), name)
+    yield from _read_as(choices.format or guess(sample, choices.has_columns), sample, pieces, choices)
 
 
 def _read_as(format: str, sample: list[Line], pieces: Iterator[Line], choices: Choices) -> Iterator[Item]:
@@ -169,6 +182,8 @@ def _read_as(format: str, sample: list[Line], pieces: Iterator[Line], choices: C
         return read_markdown(whole_text(pieces), source)
     if format == "html":
         return read_html(whole_text(pieces), source)
+    if format == SHEET:
+        return read_questions(plain.with_every_line_end(lines), quietly=True)
     if format in _PLAIN:
         return _PLAIN[format](plain.with_every_line_end(lines))
     if format in _BENCHMARKS:
@@ -189,14 +204,15 @@ def _sampled(pieces: Iterator[Line], name: str) -> tuple[list[Line], Iterator[Li
         if len(sample) >= _SAMPLE_LINES or size > MAX_BYTES:
             break
     if not sample:
-        raise InputError(f"{name}: there is no text.")
+        raise NoText(f"{name}: there is no text.")
     unreadable = [line for line in sample if line.unreadable]
     if 2 * sum(len(line.raw) for line in unreadable) > size:  # then the rest is not text either
         raise InputError(f"{unreadable[0].where}: {unreadable[0].problem}")
     return sample, chain(sample, pieces)
 
 
-def _checked(record: Record, check: Callable[[Record], object] | None) -> Record:
+def checked(record: Record, check: Callable[[Record], object] | None = None) -> Record:
+    """The record with its labels hidden, unless it is past a limit or `check` refuses it."""
     check_paragraph(record.sentences, record.where)
     record = hide_labels(record)
     changed = check(record) if check else None

@@ -1,11 +1,14 @@
 """What readers yield: a paragraph with its place, or the refusal of one."""
 
-import warnings
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from tgcm_tf.core.errors import InputError, TgcmWarning
+from tgcm_tf.core.errors import InputError
+
+# The comment that keeps `tgcm review` from a paragraph.
+SILENCER = re.compile(r"\btgcm[:\s-]{1,3}ignore\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -21,8 +24,10 @@ class Record:
         first, last: The index of the sentence that its label pins to that end.
         number: An exam question's number.
         options: Its choices by their labels, such as `{"a": "BDAC"}`.
-        instruction: The text that came before its sentences.
+        instruction: The text before its sentences, and what is asked after them.
         block: Where it stands in a Markdown document.
+        items: The place of each item, if it is a document's list.
+        silenced: Whether a document's comment asks that it not be reviewed.
 
     >>> Record(["One.", "Two."], "notes.txt, line 3").where
     'notes.txt, line 3'
@@ -39,6 +44,20 @@ class Record:
     options: dict[str, str] = field(default_factory=dict)
     instruction: str = ""
     block: Any = field(default=None, compare=False, repr=False)
+    items: list[str] = field(default_factory=list, compare=False, repr=False)
+    silenced: bool = field(default=False, compare=False, repr=False)
+
+
+class BadQuestion(InputError):
+    """The refusal of an exam question, with its `number` if it had one."""
+
+    def __init__(self, message: str, number: str | None = None) -> None:
+        super().__init__(message)
+        self.number = number
+
+
+class NoText(InputError):
+    """The file is empty or blank."""
 
 
 # A reader yields a refusal rather than raise it, so that its caller may go on to the next record.
@@ -51,8 +70,3 @@ def attempt(make: Callable[..., Record], *arguments: Any) -> Item:
         return make(*arguments)
     except InputError as error:
         return error
-
-
-def warn(message: str) -> None:
-    """Says that a reading rests on a guess, or left something out."""
-    warnings.warn(message, TgcmWarning, stacklevel=3)

@@ -5,10 +5,11 @@ from importlib.util import find_spec
 from itertools import islice
 from typing import IO, Any
 
+from tgcm_tf.core.caller import warn
 from tgcm_tf.core.errors import InputError, MissingExtraError
 from tgcm_tf.corpus.choices import Choices
 from tgcm_tf.corpus.columns import find_header
-from tgcm_tf.corpus.records import Item, warn
+from tgcm_tf.corpus.records import Item
 from tgcm_tf.corpus.tables import Row, as_cell, read_grid, read_table
 
 MOST_UNPACKED = 100_000_000  # bytes of an Excel or Word file, or of a row group in Parquet

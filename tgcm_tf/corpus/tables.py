@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
+from tgcm_tf.core.caller import warn
 from tgcm_tf.core.errors import InputError
 from tgcm_tf.core.paragraphs import MAX_SENTENCES
 from tgcm_tf.corpus.choices import NO_ID, Choices
@@ -16,7 +17,7 @@ from tgcm_tf.corpus.grouping import SentenceRow, group_rows
 from tgcm_tf.corpus.keys import KeyFinder, Keys, as_number, find_id
 from tgcm_tf.corpus.lines import LONGEST_LINE, trimmed
 from tgcm_tf.corpus.plain import within_limit
-from tgcm_tf.corpus.records import Item, Record, attempt, warn
+from tgcm_tf.corpus.records import Item, Record, attempt
 from tgcm_tf.corpus.sentences import split_sentences
 
 _FIRST_ROWS = 200  # which show what the columns hold

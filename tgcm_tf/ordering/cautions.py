@@ -1,11 +1,10 @@
 """What a model warns of, once each: that it shortened a sentence, and that a text is not in its language."""
 
 import re
-import warnings
 from functools import cache
 from typing import Any
 
-from tgcm_tf.core.errors import TgcmWarning
+from tgcm_tf.core.caller import CALLER, warn
 from tgcm_tf.core.paragraphs import as_line
 
 # Text with its share of these is taken for English unasked, since the identifier takes 0.4 s and 100 MB to load.
@@ -20,10 +19,14 @@ _QUOTED = 40  # characters
 
 
 class Cautions:
-    """The warnings that one model has still to give."""
+    """The warnings that one model has still to give. In a server, each caller gets its own."""
 
     def __init__(self) -> None:
-        self._given: set[str] = set()
+        self._own: set[str] = set()
+
+    @property
+    def _given(self) -> set[str]:
+        return caller.cautioned if (caller := CALLER.get()) else self._own
 
     def consider(self, model: Any, sentences: list[str], number: int | None, shortened: bool) -> None:
         """Warns of a paragraph that the model has read, which has a `number` if it was one of many."""
@@ -38,7 +41,7 @@ class Cautions:
 
     def _give(self, kind: str, message: str) -> None:
         self._given.add(kind)
-        warnings.warn(message, TgcmWarning, stacklevel=4)
+        warn(message, stacklevel=4)
 
 
 def plainly_not_english(sentences: list[str]) -> bool:

@@ -26,6 +26,8 @@ PRESETS = {
 }
 # The fields of `FluencyWeights`, as `tools/presets/thorough.py` fits them.
 FLUENCY_WEIGHTS = 0.9, 0.15
+# The least confidence that a review reports, as `tools/presets/score_review.py --fit` sets it.
+REVIEW_THRESHOLD = 0.8
 
 MODEL_FILE = "model.keras"  # in a run folder
 

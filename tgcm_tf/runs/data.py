@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tgcm_tf.core.caller import warn
 from tgcm_tf.core.errors import InputError
 from tgcm_tf.core.paragraphs import fingerprint
 from tgcm_tf.corpus import read_records
 from tgcm_tf.corpus.choices import Choices
-from tgcm_tf.corpus.records import warn
 from tgcm_tf.corpus.shortening import Shortening
 from tgcm_tf.corpus.survey import Survey
 from tgcm_tf.runs.settings import RunSettings

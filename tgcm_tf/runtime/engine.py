@@ -1,11 +1,13 @@
 """The ONNX engine. Each paragraph runs alone, so 8-bit rounding cannot tie its answer to its neighbours."""
 
+import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
 
+from tgcm_tf.core.caller import stop_if_abandoned
 from tgcm_tf.core.paragraphs import as_line
 from tgcm_tf.core.search import Search
 from tgcm_tf.ordering import Question, Row
@@ -17,6 +19,7 @@ from tgcm_tf.runtime.sessions import Sessions
 from tgcm_tf.runtime.word_pieces import WordPieceTokenizer
 
 _STEP_CANDIDATES = 2**15  # a wider step runs in parts, which bounds its memory
+_RUNNING: set[int] = set()  # the threads that are at work on a paragraph, in any engine
 
 
 class Encoded(NamedTuple):
@@ -97,8 +100,12 @@ class OnnxEngine:
         side_by_side = 1 < self._threads <= len(paragraphs)
 
         def run(index: int) -> Row:
-            encoded = self._encode(paragraphs[index], 1 if side_by_side else self._threads)
-            return {**answer(encoded, index), "shortened": encoded.shortened}
+            _RUNNING.add(threading.get_ident())
+            try:
+                encoded = self._encode(paragraphs[index], 1 if side_by_side or len(_RUNNING) > 1 else self._threads)
+                return {**answer(encoded, index), "shortened": encoded.shortened}
+            finally:
+                _RUNNING.discard(threading.get_ident())
 
         if not side_by_side:
             return [run(index) for index in range(len(paragraphs))]
@@ -117,6 +124,7 @@ class OnnxEngine:
         most = _STEP_CANDIDATES // len(sentences)
 
         def score(previous: np.ndarray, placed: np.ndarray) -> np.ndarray:
+            stop_if_abandoned()
             parts = (slice(start, start + most) for start in range(0, len(placed), most))
             feeds = ({**tables, "previous": previous[part], "placed": placed[part]} for part in parts)
             return np.concatenate([step.run(None, feed)[0] for feed in feeds])

@@ -1,11 +1,12 @@
 """Running a graph on pairs of sentences, for a judge."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 
 import numpy as np
 
+from tgcm_tf.core.caller import stop_if_abandoned
 from tgcm_tf.ordering.judges.pairs import PairJudge, PairWeights
 from tgcm_tf.runtime.about import AboutJudge
 from tgcm_tf.runtime.sessions import Sessions
@@ -44,10 +45,21 @@ class PairReader:
     def read(self, pairs: Sequence[tuple[str, str]], threads: int) -> np.ndarray:
         """The graph's output for each pair."""
         if threads == 1:
-            return np.stack([self._one(*pair) for pair in pairs])
-        with ThreadPoolExecutor(threads) as pool:
-            return np.stack(list(pool.map(self._one, *zip(*pairs, strict=True))))
+            return _gathered(self._one(*pair) for pair in pairs)
+        pool = ThreadPoolExecutor(threads)
+        try:
+            return _gathered(pool.map(self._one, *zip(*pairs, strict=True)))
+        finally:
+            pool.shutdown(cancel_futures=True)
 
     def _run(self, first: str, second: str) -> np.ndarray:
         ids = (self._tokenizer.read([sentence])[0][0] for sentence in (first, second))
         return self._sessions.on(1).run(None, dict(zip(("first", "second"), ids, strict=True)))[0]
+
+
+def _gathered(results: Iterable[np.ndarray]) -> np.ndarray:
+    rows = []
+    for result in results:
+        stop_if_abandoned()
+        rows.append(result)
+    return np.stack(rows)

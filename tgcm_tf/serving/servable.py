@@ -1,13 +1,22 @@
 """One version of an export, loaded and run as TF Serving does it: in a session, by its signatures' tensor names."""
 
+import time
+from collections.abc import Collection, Generator
 from pathlib import Path
 
+import numpy as np
 import tensorflow as tf
 import tensorflow_text  # noqa: F401 (registers the ops that a server links)
 from tensorflow_serving.apis import predict_pb2, prediction_log_pb2
 
+from tgcm_tf.core.caller import Abandoned, stop_if_abandoned
 from tgcm_tf.core.errors import InputError, ModelError
+from tgcm_tf.core.windows import windows
 from tgcm_tf.export.layout import WARM_UP, check_export
+
+# What runs between two looks at whether the caller still waits.
+_PART_ROWS, _PART_BYTES = 64, 8000
+_LONGEST = 1e6  # seconds, for a request with no deadline
 
 
 class Servable:
@@ -28,26 +37,64 @@ class Servable:
         except (tf.errors.OpError, OSError, RuntimeError, ValueError) as error:
             raise ModelError(f"{path}: cannot be loaded ({' '.join(str(error).split())[:300]}).") from error
 
-    def predict(self, request: predict_pb2.PredictRequest) -> predict_pb2.PredictResponse:
-        """Runs a request, or raises an `InputError` if it does not fit its signature."""
-        name = request.model_spec.signature_name or "serving_default"
-        if name.startswith("__") or name not in self.signatures:
-            raise InputError(f"There is no signature {name!r}.")
-        inputs, outputs = self.signatures[name].inputs, self.signatures[name].outputs
-        if set(request.inputs) != set(inputs):
-            raise InputError(f"{name} takes the inputs {sorted(inputs)}, not {sorted(request.inputs)}.")
-        wanted = request.output_filter or outputs
-        if not set(wanted) <= set(outputs):
-            raise InputError(f"{name} has the outputs {sorted(outputs)}, not {sorted(wanted)}.")
-        rows = len(request.inputs["text"].string_val)
+    def predict(self, request: predict_pb2.PredictRequest, seconds: float | None = None) -> predict_pb2.PredictResponse:
+        """Runs a request within `seconds`, or raises an `InputError` if it does not fit its signature."""
+        name = self.check_names(request.model_spec.signature_name, request.inputs)
+        inputs, rows = self.signatures[name].inputs, len(request.inputs["text"].string_val)
         for key, tensor in request.inputs.items():
             if tensor.dtype != inputs[key].dtype or [axis.size for axis in tensor.tensor_shape.dim] != [rows]:
                 raise InputError(f"{key} must be {tf.as_dtype(inputs[key].dtype).name}[batch], a value for each row.")
         try:
-            feeds = {inputs[key].name: tf.make_ndarray(tensor) for key, tensor in request.inputs.items()}
+            arrays = {key: tf.make_ndarray(tensor) for key, tensor in request.inputs.items()}
         except ValueError as error:
             raise InputError(f"An input does not match its shape: {error}.") from error
-        arrays = self._session.run({key: outputs[key].name for key in wanted}, feeds)
-        response = predict_pb2.PredictResponse(outputs={key: tf.make_tensor_proto(a) for key, a in arrays.items()})
+        steps = self.run(name, arrays, request.output_filter, seconds)
+        try:
+            while True:
+                stop_if_abandoned()
+                next(steps)
+        except StopIteration as end:
+            outputs = {key: tf.make_tensor_proto(array) for key, array in end.value.items()}
+        response = predict_pb2.PredictResponse(outputs=outputs)
         response.model_spec.signature_name = name
         return response
+
+    def check_names(self, name: str, inputs: Collection[str]) -> str:
+        """Returns the signature's name, which for none is the default's, or refuses it or its inputs' names."""
+        name = name or "serving_default"
+        if name.startswith("__") or name not in self.signatures:
+            raise InputError(f"There is no signature {name!r}.")
+        if set(inputs) != set(expected := self.signatures[name].inputs):
+            raise InputError(f"{name} takes the inputs {sorted(expected)}, not {sorted(inputs)}.")
+        return name
+
+    def run(
+        self, name: str, arrays: dict[str, np.ndarray], wanted: Collection[str] = (), seconds: float | None = None
+    ) -> Generator[None, None, dict[str, np.ndarray]]:
+        """Returns a signature's outputs. It runs a few rows of like size at a time, and pauses after each few."""
+        signature, texts = self.signatures[name := self.check_names(name, arrays)], arrays["text"]
+        if not set(wanted) <= set(signature.outputs):
+            raise InputError(f"{name} has the outputs {sorted(signature.outputs)}, not {sorted(wanted)}.")
+        if any(len(array) != len(texts) for array in arrays.values()):
+            raise InputError("Every input must have a value for each row.")
+        fetches = {key: signature.outputs[key].name for key in wanted or signature.outputs}
+        rows = sorted(range(len(texts)), key=lambda row: texts[row].count(b"\n"))
+        deadline, parts = time.monotonic() + min(_LONGEST if seconds is None else seconds, _LONGEST), []
+        for part in list(windows(rows, _PART_ROWS, lambda row: len(texts[row]), _PART_BYTES)) or [[]]:
+            feeds = {signature.inputs[key].name: array[part] for key, array in arrays.items()}
+            limit = tf.compat.v1.RunOptions(timeout_in_ms=max(1, round(1000 * (deadline - time.monotonic()))))
+            try:
+                parts.append(self._session.run(fetches, feeds, limit))
+            except tf.errors.DeadlineExceededError as error:
+                raise Abandoned from error
+            yield
+        return {key: _joined([part[key] for part in parts])[np.argsort(rows)] for key in fetches}
+
+
+def _joined(parts: list[np.ndarray]) -> np.ndarray:
+    """Pads as the signatures do: orders with -1, and floats with 0."""
+    shape, blank = np.max([part.shape for part in parts], axis=0), -1 if parts[0].dtype.kind == "i" else 0
+    missing = ([(0, 0), *((0, n) for n in (shape - part.shape)[1:])] for part in parts)
+    return np.concatenate(
+        [np.pad(part, each, constant_values=blank) for part, each in zip(parts, missing, strict=True)]
+    )

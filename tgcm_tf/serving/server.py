@@ -14,6 +14,7 @@ from tensorflow_serving.apis.prediction_service_pb2_grpc import (
     add_PredictionServiceServicer_to_server,
 )
 
+from tgcm_tf.core.caller import Abandoned, Caller, working_for
 from tgcm_tf.core.errors import InputError, ModelError, ServingError
 from tgcm_tf.core.files import StrPath
 from tgcm_tf.export.layout import check_versions, served_name, versions
@@ -68,6 +69,11 @@ class LocalServer:
         self._poller = threading.Thread(target=self._poll, daemon=True)
         self._poller.start()
 
+    @property
+    def servable(self) -> Servable:
+        """The version that answers now."""
+        return self._service.servable
+
     def wait(self) -> None:
         """Blocks until another thread stops the server."""
         self._server.wait_for_termination()
@@ -114,7 +120,10 @@ class _Service(PredictionServiceServicer, ModelServiceServicer):
     def Predict(self, request: Any, context: grpc.ServicerContext) -> Any:
         servable = self._find(request.model_spec, context)
         try:
-            return self._signed(servable.predict(request), servable)
+            with working_for(Caller(lambda: not context.is_active())):
+                return self._signed(servable.predict(request, context.time_remaining()), servable)
+        except Abandoned:
+            context.abort(grpc.StatusCode.DEADLINE_EXCEEDED, "The caller no longer waits.")
         except InputError as error:
             context.abort(grpc.StatusCode.INVALID_ARGUMENT, str(error))
 

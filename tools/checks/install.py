@@ -12,12 +12,13 @@ import sys
 import tempfile
 import venv
 from collections.abc import Iterator
+from http.client import HTTPConnection
 from itertools import product
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
 SAMPLE = ROOT / "examples" / "shuffled.txt"
-DATA = ("py.typed", "presets/english.tgcm", "presets/careful.tgcm", "presets/README.md")
+DATA = ("py.typed", "presets/english.tgcm", "presets/careful.tgcm", "presets/README.md", "web/static/page.js")
 SLIM_BYTES = 280_000_000
 # The Pythons for which the slim install has wheels, and those for which `pip install .` brings TensorFlow.
 PLATFORMS = {
@@ -65,6 +66,19 @@ def answering_flaws(environment: Path, *flags: str) -> Iterator[str]:
         yield f"tgcm order prints {process.stdout!r}"
 
 
+def serving_flaws(environment: Path) -> Iterator[str]:
+    command = [str(environment / "bin" / "tgcm"), "serve", "--http-port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=environment) as process:
+        try:
+            address = next(iter(process.stdout or ()), "").rpartition("http://")[2].strip()
+            for method, path, body in ("GET", "/", None), ("POST", "/order", '{"text": "One. Two."}'):
+                (connection := HTTPConnection(address)).request(method, path, body)
+                if (status := connection.getresponse().status) != 200:
+                    yield f"tgcm serve answers {path} with {status}"
+        finally:
+            process.terminate()
+
+
 def check_full(tree: Path, environment: Path) -> Iterator[str]:
     call(*uv("build", "--out-dir", tree / "dist", tree))
     venv.create(environment)
@@ -83,6 +97,7 @@ def check_slim(tree: Path, environment: Path) -> Iterator[str]:
     print(f"The slim environment takes {size / 1e6:.0f} MB, pip included.")
     if size >= SLIM_BYTES:
         yield "the environment is too large"
+    yield from serving_flaws(environment)
     process = tgcm(environment, "train", "--train", SAMPLE, "--out", "run")
     if process.returncode != 2 or not process.stderr.endswith("pip install .\n") or process.stderr.count("\n") > 1:
         yield f"tgcm train says {process.stderr!r}"

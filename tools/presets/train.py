@@ -53,6 +53,12 @@ WIDE = """
     textbooks=.45 health=.3 guides=.5 cookbooks=.4 crafts=.5 steps=.7 fiction=.25 novels=.04 nonfiction=.15 children=.4
     simplewiki=.07 wikinews=.1
 """
+# That prose again, with more of the news, Wikipedia and abstracts, which lose ground on less.
+EVEN = """
+    roc=.06 sind=.02 news=.15 wiki=.06 recipes=.2 acl=.02 nips=.2 arxiv=.003 nsf=.015
+    textbooks=.35 health=.2 guides=.35 cookbooks=.2 crafts=.3 steps=.4 fiction=.25 novels=.03 nonfiction=.1 children=.25
+    simplewiki=.05 wikinews=.08
+"""
 WITH_RUNS = "textbooks health guides fiction simplewiki wikinews".split()
 STAGES = {
     1: Stage(passes(FIRST), 5e-4, 1.5e-4, 24, 0.0),
@@ -62,6 +68,8 @@ STAGES = {
     5: Stage(passes(HARD, 1.5), 3e-4, 1.2e-4, 32, 0.1),
     6: Stage(passes(PROSE), 2.5e-4, 1e-4, 32, 0.0, validation=60),
     7: Stage(passes(WIDE), 3e-4, 1e-4, 32, 0.0, validation=60, runs=480, strays=0.4),
+    8: Stage(passes(EVEN), 2.5e-4, 9e-5, 32, 0.0, validation=60, runs=180, strays=0.4),
+    9: Stage(passes(EVEN), 1.5e-4, 6e-5, 32, 0.0, validation=60, runs=180, strays=0.4),
 }
 WARMUP = 0.03
 # What the stored model's own `fit` uses: gentle enough to keep what it knows.

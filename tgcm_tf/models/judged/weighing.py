@@ -22,7 +22,8 @@ from tgcm_tf.runtime.sessions import thread_count
 from tgcm_tf.training.strays import plant
 
 # The spread of a normal prior round each weight's present value, so that a few paragraphs cannot move it far.
-_PRIOR_SPREAD = 0.3
+# Strays are few among sentences, so the weights of belonging need a wider one to move at all.
+_ORDER_SPREAD, _BELONGING_SPREAD = 0.3, 1.0
 
 
 class _InMemory(Orderer):
@@ -39,7 +40,7 @@ def weigh(model: Any, paragraphs: list[list[str]]) -> Evaluation:
     assert isinstance(judge, PairJudge)
     sound = _hear(light.engine, judge, paragraphs)
     log_temperature, *weights = _fit(
-        _order_loss(sound), [np.log(model.temperature.numpy()), *layer.order_weights.numpy()]
+        _order_loss(sound), [np.log(model.temperature.numpy()), *layer.order_weights.numpy()], _ORDER_SPREAD
     )
     model.temperature.assign(np.exp(log_temperature))
     layer.order_weights.assign(weights)
@@ -51,7 +52,7 @@ def weigh(model: Any, paragraphs: list[list[str]]) -> Evaluation:
         mixed = _hear(light.engine, judge, [own + strays for own, strays in planted])
         cases = [(row, len(own)) for row, (own, _) in zip(mixed, planted, strict=True)]
         cases += [(row, len(row["truth"])) for row, taken in zip(sound, chosen, strict=True) if not taken]
-        layer.belonging_weights.assign(_fit(_belonging_loss(cases), layer.belonging_weights.numpy()))
+        layer.belonging_weights.assign(_fit(_belonging_loss(cases), layer.belonging_weights.numpy(), _BELONGING_SPREAD))
 
     light.engine.judges.append(PairJudge(judge.model, judge.weights._replace(order=weights)))
     return light.assess(paragraphs, beam=1)
@@ -88,9 +89,7 @@ def _belonging_loss(cases: list[tuple[Row, int]]) -> Callable[[np.ndarray], floa
     return lambda weights: sum(loss(row, own, weights) for row, own in cases if len(row["truth"]) > 1)
 
 
-def _fit(loss: Callable[[np.ndarray], float], present: Any) -> np.ndarray:
+def _fit(loss: Callable[[np.ndarray], float], present: Any, spread: float) -> np.ndarray:
     start = np.array(present, float)
-    found = minimize(
-        lambda x: loss(x) + np.sum(((x - start) / _PRIOR_SPREAD) ** 2) / 2, start, tol=1e-6, method="L-BFGS-B"
-    )
+    found = minimize(lambda x: loss(x) + np.sum(((x - start) / spread) ** 2) / 2, start, tol=1e-6, method="L-BFGS-B")
     return found.x

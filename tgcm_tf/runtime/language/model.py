@@ -10,6 +10,7 @@ import numpy as np
 import safetensors
 import tokenizers
 
+from tgcm_tf.core.caller import stop_if_abandoned
 from tgcm_tf.core.errors import ModelError, TgcmError
 from tgcm_tf.core.files import StrPath
 from tgcm_tf.runtime.language.fetching import fetch
@@ -63,6 +64,7 @@ class CausalModel:
 
         texts, logs = [list(stretches(order)) for order in orders], {}
         for tree in grow_trees((tokens for text in texts for tokens, _ in text), _TREE_TOKENS):
+            stop_if_abandoned()
             by_node = self._read(tree, threads)
             logs.update({tokens: by_node[nodes] for tokens, nodes in tree.nodes.items()})
         return np.array([sum(logs[tokens][lead:].sum() for tokens, lead in text) for text in texts])

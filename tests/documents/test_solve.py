@@ -1,0 +1,134 @@
+import io
+import json
+import math
+import re
+
+import docx
+import pytest
+
+import tgcm_tf
+from numbered import Numbered, steps
+from tgcm_tf import InputError, TgcmWarning
+from tgcm_tf.cli import main
+
+
+def lines(labels, *numbers):
+    return "".join(f"{label}. {each}\n" for label, each in zip(labels.split(), steps(*numbers), strict=True))
+
+
+def solve(text, sure=6.0):
+    return tgcm_tf.solve(text=text, model=Numbered(sure))
+
+
+FOUR, ODD = lines("A B C D", 3, 1, 4, 2), lines("A B C D E", 2, 1, -5, 4, 3)
+ENDS = lines("S1 P Q R S S6", 0, 3, 1, 4, 2, 5)
+SIX = lines("A B C D E F", 9, 3, 1, 4, 2, 0)  # whose ends are in the wrong places, so that a pin shows
+
+
+@pytest.mark.parametrize(
+    ("text", "kind", "answer", "option"),
+    [
+        (FOUR, "order", "B D A C", None),
+        (lines("1 2 3 4", 3, 1, 4, 2), "order", "2 4 1 3", None),
+        ("\n".join(["Restore the order of these sentences.", *steps(3, 1, 4, 2)]), "order", "B D A C", None),
+        (f"{FOUR}(a) ABCD (b) BDAC (c) DBAC (d) CADB", "order", "B D A C", "b"),
+        (f"{FOUR}1. A-B-C-D\n2. D-B-A-C\n3. C-A-D-B", "order", "D B A C", "2"),
+        (f"{FOUR}(a) ABCD (b) DCBA (c) None of these", "order", "B D A C", "c"),
+        (f"{FOUR}(a) BDAC (b) DCBA (c) None of these", "order", "B D A C", "a"),
+        (f"{lines('A B C', 1, 2, 3)}(a) BAC (b) No rearrangement required", "order", "A B C", "b"),
+        (ENDS, "order", "Q S P R", None),
+        (f"{ENDS}(a) PQRS (b) QSPR\nAnswer: (a)", "order", "Q S P R", "b"),
+        (f"{lines('1 P Q R S 6', 9, 3, 1, 4, 2, 0)}", "order", "Q S P R", None),
+        (f"The first and last sentences are fixed. Arrange the rest.\n{SIX}", "order", "C E B D", None),
+        (f"{SIX}(a) BCDE (b) CEBD", "order", "C E B D", "b"),
+        (f"Find the odd one out.\n{ODD}", "odd", "C", None),
+        (f"{ODD}Which sentence does not belong?", "odd", "C", None),
+        (f"{ODD}(a) A (b) B (c) E (d) C", "odd", "C", "d"),
+        (f"Four of these make a paragraph. Find the odd one.\n{ODD}(a) BACD (b) BAED", "odd", "C", "b"),
+        (f"{FOUR}Which is the THIRD sentence after rearrangement?\n(a) A (b) B (c) C (d) D", "place", "A", "a"),
+    ],
+)
+def test_each_kind_of_question(text, kind, answer, option):
+    (solution,) = solve(text)
+    assert (solution.error, solution.kind, solution.answer, solution.option) == (None, kind, answer.split(), option)
+
+
+def test_an_instruction_holds_until_the_next_and_numbers_are_kept():
+    sheet = f"Q1-2. Pick the odd one out.\n\nQ1.\n{ODD}\nQ2.\n{ODD}\nNow arrange the sentences.\n\nQ7.\n{FOUR}"
+    assert [(each.number, each.kind) for each in solve(sheet)] == [("1", "odd"), ("2", "odd"), ("7", "order")]
+
+
+@pytest.mark.parametrize(
+    ("bad", "cause"),
+    [
+        (FOUR.replace("B. ", ""), "has no label"),
+        ("Who wrote this?\n", "too few sentences"),
+        ("", "no sentences"),
+        (f"{FOUR}(a) ABC (b) BDA (c) DCA\n", "no option can be read"),
+    ],
+)
+def test_an_unreadable_question_does_not_stop_the_rest(bad, cause):
+    first, second, third = solve(f"Q4.\n{FOUR}\nQ5.\n{bad}\nQ6.\n{FOUR}")
+    assert (first.answer, second.answer, third.answer) == (list("BDAC"), [], list("BDAC"))
+    assert (second.number, third.number) == ("5", "6")
+    assert cause in second.error
+
+
+def test_an_option_with_a_slip_is_left_out_and_named():
+    (solution,) = solve(f"{FOUR}(a) ABCD (b) BDAA (c) BDCA")
+    assert solution.option == "c"
+    assert 'Option (b), "BDAA", does not fit the labels, so it was left out.' in solution.reasons
+    assert "The model's own best order, B D A C, is not among the options." in solution.reasons
+
+
+@pytest.mark.parametrize(
+    ("text", "chance"),
+    [
+        (FOUR, 1 / 24),
+        (ENDS, 1 / 24),
+        (f"{FOUR}(a) ABCD (b) BDAC (c) DBAC (d) CADB", 1 / 4),
+        (f"{ENDS}(a) PQRS (b) QSPR (c) None of these", 1 / 3),
+    ],
+)
+def test_a_model_that_knows_nothing_has_the_confidence_of_chance(text, chance):
+    assert solve(text, sure=0)[0].confidence == pytest.approx(chance, rel=1e-4)
+
+
+def test_the_reasons_are_the_models_figures_and_the_texts_words():
+    (solution,) = solve("A. Tom fed cat 2.\nB. A cat named Tom came 1.\nC. It slept 3.", sure=1)
+    opener = 1 / (1 + math.exp(-1) + math.exp(-2))
+    scores = Numbered(1).score_orders(["2", "1", "3"], [[1, 0, 2], [2, 1, 0]])  # all with A straight after B
+    link = sum(score.probability for score in scores)
+    assert solution.reasons[0] == f"B is the likeliest opener ({opener:.0%})."
+    assert f'A comes straight after B ({link:.0%}). Both have "cat" and "Tom".' in solution.reasons
+    assert not [reason for reason in solution.reasons if "C" in reason and "Both" in reason]
+
+
+def test_text_that_may_be_a_sentence_is_not_dropped_in_silence():
+    with pytest.warns(TgcmWarning, match="give it a label"):
+        solve(f"Q1. Ravi left home.\n{FOUR}")
+
+
+def test_a_sheet_in_word_or_markdown(save):
+    sheet = f"Q3. Arrange these.\n{FOUR}(a) ABCD (b) BDAC\n"
+    document = docx.Document()
+    for line in sheet.splitlines():
+        document.add_paragraph(line)
+    document.save(file := io.BytesIO())
+    for path in save(file.getvalue(), "a.docx"), save(f"# Test\n\n{sheet}", "a.md"):
+        assert tgcm_tf.solve(path, model=Numbered()) == solve(sheet)
+    document.add_paragraph("One.", "List Number")
+    document.save(file := io.BytesIO())
+    with pytest.raises(InputError, match="automatic numbering"):
+        tgcm_tf.solve(save(file.getvalue(), "b.docx"))
+
+
+def test_the_command(save, capsys):
+    good = "A. Then she made tea.\nB. Ana came home and boiled some water.\nC. Finally she drank it.\n(a) ABC (b) BAC\n"
+    path = str(save(f"Q1.\n{good}\nQ2.\nWhat?\n\nQ3.\n{good}"))
+    assert main(["solve", path]) == 2
+    out, err = capsys.readouterr()
+    assert re.findall(r"^\d\. [^,]*", out, re.MULTILINE) == ["1. (b) B A C", "2. Not answered", "3. (b) B A C"]
+    assert err.startswith(f"tgcm: error: question 2: {path}, line 7:")
+    assert main(["solve", str(save(good)), "--json"]) == 0
+    assert json.loads(capsys.readouterr().out) == tgcm_tf.solve(text=good)[0].to_dict()

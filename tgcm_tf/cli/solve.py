@@ -1,0 +1,48 @@
+"""Answer a sheet of para-jumbles, with reasons."""
+
+import argparse
+import json
+from typing import TYPE_CHECKING
+
+from tgcm_tf.cli import options
+from tgcm_tf.cli.console import print_above, print_error, progress_bar
+from tgcm_tf.corpus.choices import Choices
+from tgcm_tf.corpus.lines import STANDARD_INPUT
+from tgcm_tf.presets import CAREFUL
+
+if TYPE_CHECKING:
+    from tgcm_tf.documents import Solution
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", nargs="?", default=STANDARD_INPUT, help="default: standard input")
+    options.add_format(parser)
+    options.add_model_and_engine(parser, default=CAREFUL)
+    options.add_json(parser, "question")
+
+
+def run(args: argparse.Namespace) -> int:
+    from tgcm_tf.documents.questions import read_sheet
+    from tgcm_tf.documents.solving import solve_questions
+
+    questions, unread = list(read_sheet(args.file, Choices(args.format, args.encoding))), []
+    with progress_bar(len(questions), "question") as bar:
+        for count, solution in enumerate(solve_questions(options.load_model(args), questions)):
+            print_above(bar, json.dumps(solution.to_dict()) if args.json else "\n" * bool(count) + _show(solution))
+            unread += [solution] if solution.error else []
+            bar.update()
+    for solution in unread:
+        print_error(f"question {solution.number}: {solution.error}")
+    return 2 if unread else 0
+
+
+def _show(solution: "Solution") -> str:
+    from tgcm_tf.documents.reasons import percent
+
+    if solution.confidence is None:
+        return f"{solution.number}. Not answered, since it cannot be read."
+    option = f"({solution.option}) " if solution.option else ""
+    answer = " ".join(solution.answer) + (" is the odd one out" if solution.kind == "odd" else "")
+    whole = [] if solution.kind == "order" else [f"The paragraph is {' '.join(solution.order)}."]
+    heading = f"{solution.number}. {option}{answer}, with a confidence of {percent(solution.confidence)}"
+    return "\n   ".join([heading, *whole, *solution.reasons])

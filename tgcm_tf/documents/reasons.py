@@ -1,0 +1,99 @@
+"""Reasons for an answer. Each is one of the model's probabilities, or words that two sentences share."""
+
+import re
+from itertools import pairwise
+
+import numpy as np
+
+from tgcm_tf.core.results import Ordering
+from tgcm_tf.corpus import Record
+
+_LINKS, _WORDS = 3, 3
+_STRONG = 0.5
+_WORD = re.compile(r"[^\W_]{3,}")
+_EMPTY = frozenset(
+    """
+    about above after again all also among and another any are around because been before being between both but can
+    could did does doing down during each even ever few for from further had has have having her here hers him his how
+    however into its just last later less like many may might more most much must nor not now off once one only onto
+    other our out over own same shall she should since some still such than that the their them then there these they
+    this those though through thus too under until upon very was were what when where whether which while who whom whose
+    why will with within without would yet you your didn doesn don isn wasn
+    """.split()
+)
+
+
+class Spread:
+    """How a model's probability falls over the orders that a search found.
+
+    Args:
+        found: The best order, with the others as its alternatives.
+        pinned: Whether the search kept to pins. Then the probabilities are scaled to sum to 1.
+
+    Attributes:
+        mass: What they were divided by.
+        best: The probability of the best order.
+        places: `float[n, n]`, that the column's sentence is at the row's place.
+        links: `float[n, n]`, that the column's sentence comes straight after the row's.
+    """
+
+    def __init__(self, found: Ordering, pinned: bool) -> None:
+        logs = np.array([each.log_prob for each in (found, *found.alternatives)])
+        total, count = np.logaddexp.reduce(logs) if pinned else 0.0, len(found.order)
+        self.mass, shares = float(np.exp(total)), np.exp(logs - total)
+        self.best = min(float(shares[0]), 1.0)
+        self.places, self.links = np.zeros((2, count, count))
+        for each, share in zip((found, *found.alternatives), shares, strict=True):
+            self.places[range(count), each.order] += share
+            self.links[each.order[:-1], each.order[1:]] += share
+
+
+def percent(probability: float) -> str:
+    """Never 0% or 100%, which a model cannot know."""
+    return "over 99%" if probability > 0.99 else "under 1%" if probability < 0.01 else f"{probability:.0%}"
+
+
+def order_reasons(record: Record, order: list[int], spread: Spread) -> list[str]:
+    """The likeliest opener, and those of this order's links that are likelier than not, or else its strongest."""
+    labels, start = record.labels, int(record.first is not None)
+    opener, what = int(spread.places[start].argmax()), f"after {labels[order[0]]}" if start else "opener"
+    reasons = [f"{labels[opener]} is the likeliest {what} ({percent(spread.places[start, opener])})."]
+    if opener != order[start]:
+        own = percent(spread.places[start, order[start]])
+        reasons[0] = f"{reasons[0][:-1]}, but the answer has {labels[order[start]]} there ({own})."
+    links = sorted(pairwise(order[start:]), key=lambda link: -spread.links[link])[:_LINKS]
+    strong = [link for link in links if spread.links[link] > _STRONG] or links[:1]
+    for before, after in sorted(strong, key=lambda link: order.index(link[0])):
+        words = shared_words(record.sentences[before], record.sentences[after])
+        both = f" Both have {_quoted(words)}." if words else ""
+        reasons.append(
+            f"{labels[after]} comes straight after {labels[before]} ({percent(spread.links[before, after])}).{both}"
+        )
+    return reasons
+
+
+def odd_reasons(record: Record, odd: int, chances: list[float]) -> list[str]:
+    """The two likeliest odd ones, and what the one that was chosen shares with the others."""
+    likeliest = [f"{record.labels[index]} ({percent(chances[index])})" for index in np.argsort(chances)[:-3:-1]]
+    label, others = record.labels[odd], " ".join(record.sentences[:odd] + record.sentences[odd + 1 :])
+    words = shared_words(record.sentences[odd], others)
+    return [
+        f"The likeliest not to belong are {' and '.join(likeliest)}.",
+        f"{label} shares {_quoted(words) if words else 'no key word'} with the others.",
+    ]
+
+
+def shared_words(first: str, second: str) -> list[str]:
+    """The longest few words with a meaning of their own that both texts have.
+
+    >>> shared_words("He bought a ticket for the train.", "The train left without the ticket.")
+    ['ticket', 'train']
+    """
+    theirs = {word.casefold() for word in _WORD.findall(second)} - _EMPTY
+    found = {word.casefold(): word for word in _WORD.findall(first) if word.casefold() in theirs}
+    return sorted(found.values(), key=len, reverse=True)[:_WORDS]
+
+
+def _quoted(words: list[str]) -> str:
+    *others, last = (f'"{word}"' for word in words)
+    return f"{', '.join(others)} and {last}" if others else last

@@ -1,0 +1,137 @@
+"""A linter for flow: a fast model screens each paragraph, and a judge confirms."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from numbers import Real
+
+from tgcm_tf.core.caller import warn
+from tgcm_tf.core.errors import InputError
+from tgcm_tf.core.files import StrPath
+from tgcm_tf.corpus.choices import Choices
+from tgcm_tf.documents.diagnosis import Diagnosis, diagnose
+from tgcm_tf.documents.findings import Finding, order_finding, stray_finding
+from tgcm_tf.documents.passages import Passage, find_documents, read_passages
+from tgcm_tf.documents.sources import as_orderer, path_or_text
+from tgcm_tf.loading import load
+from tgcm_tf.ordering import Orderer
+from tgcm_tf.ordering.cautions import plainly_not_english
+from tgcm_tf.presets import BUNDLED, CAREFUL, REVIEW_THRESHOLD, THOROUGH, find_preset
+
+SCREENED = CAREFUL, THOROUGH  # the presets that `bundled` screens for
+
+_MARGIN = 1.2  # how far under the threshold's log-odds the screen's may be, and still go to the judge
+_WHOLE, _PART = 12, 8  # a paragraph of more sentences than the first is read in parts of about the second
+_OVERLAP = 2
+_ORDERS = 8  # that a search adds to those that are one move away
+
+
+def review(
+    path: StrPath | Sequence[StrPath] | None = None,
+    *,
+    text: str | None = None,
+    model: Orderer | StrPath = CAREFUL,
+    threshold: float = REVIEW_THRESHOLD,
+    format: str | None = None,
+    encoding: str | None = None,
+) -> list[Finding]:
+    """Finds the stray sentences of documents, and those that are out of place. It changes no file.
+
+    Args:
+        path: A Markdown, Word, HTML or text file, a folder of them, or a list of either.
+        text: A document itself, in place of a path.
+        model: A preset, a path or an open model. Only a preset is screened for.
+        threshold: The least confidence to report.
+        format, encoding: As for `read_paragraphs`.
+
+    >>> draft = "Finally she drank it. Ana came home cold. First she boiled some water. Then she made tea."
+    >>> [(each.line, each.sentence, each.suggestion) for each in review(text=draft)]
+    [(1, 'Finally she drank it.', 'Move it to the end.')]
+    """
+    check_threshold(threshold)
+    passages = []
+    for source in find_documents(
+        path if isinstance(path, list | tuple) and text is None else [path_or_text(path, text)]
+    ):
+        for item in read_passages(source, Choices(format, encoding)):
+            if isinstance(item, InputError):
+                raise item
+            passages.append(item)
+    reviewer = Reviewer(as_orderer(model), screen_for(model), threshold)
+    return [finding for passage in passages for finding in reviewer.review(passage)]
+
+
+def check_threshold(threshold: object) -> None:
+    if not isinstance(threshold, Real) or not 0 < float(threshold) < 1:
+        raise InputError(f"threshold must be a number above 0 and below 1, not {threshold!r}.")
+
+
+def screen_for(model: Orderer | StrPath) -> Orderer | None:
+    """The fast model, if this names a preset that is built on it."""
+    return load(BUNDLED, engine="onnx") if model in SCREENED and find_preset(str(model)) else None
+
+
+class Reviewer:
+    """Reviews one passage after another.
+
+    Args:
+        model: It has the last word.
+        screen: If there is one, `model` reads only what this suspects.
+        threshold: The least confidence to report.
+    """
+
+    def __init__(self, model: Orderer, screen: Orderer | None, threshold: float) -> None:
+        self._model, self._screen = model, screen
+        self._least = math.log(threshold / (1 - threshold))
+        self._foreign: set[str] = set()  # the files that have had that warning
+
+    def review(self, passage: Passage) -> list[Finding]:
+        """Its strays, and then at most one finding on the order of each part of it."""
+        if passage.silenced or not passage.is_prose or self._is_foreign(passage):
+            return []
+        findings: list[Finding] = []
+        spoken_for: set[int] = set()
+        leads_on = passage.sentences[-1].endswith(":")  # so it belongs to the list or the code that follows
+        for part in parts(len(passage.sentences) - leads_on):
+            strays = {finding.index for finding in findings if finding.kind == "stray"}
+            for finding in self._findings(passage, [place for place in part if place not in strays]):
+                if finding.index not in spoken_for:
+                    findings.append(finding)
+                    spoken_for.add(finding.index)
+        return findings
+
+    def _findings(self, passage: Passage, part: list[int]) -> Iterator[Finding]:
+        """A stray hides the rest, so they are read again without it."""
+        while len(part) > 1 and (found := self._confirmed(sentences := [passage.sentences[place] for place in part])):
+            confidence = 1 / (1 + math.exp(-found.fault))
+            if found.stray <= found.order:
+                best = self._model.order(sentences, top=_ORDERS)
+                searched = {tuple(each.order): each.log_prob for each in (best, *best.alternatives)}
+                yield order_finding(passage, part, searched | found.log_probs, confidence)
+                return
+            yield stray_finding(passage, part.pop(int(found.strays.argmax())), confidence)
+
+    def _confirmed(self, sentences: list[str]) -> Diagnosis | None:
+        if self._screen and diagnose(self._screen, sentences).fault < self._least - _MARGIN:
+            return None
+        return found if (found := diagnose(self._model, sentences)).fault >= self._least else None
+
+    def _is_foreign(self, passage: Passage) -> bool:
+        foreign = self._model.english and plainly_not_english(passage.sentences)
+        if foreign and passage.file not in self._foreign:
+            self._foreign.add(passage.file)
+            warn(
+                f"{passage.file}:{passage.line}: not reviewed, nor is any other paragraph there that is not in English."
+            )
+        return foreign
+
+
+def parts(count: int) -> list[range]:
+    """The runs of a paragraph's sentences that are read together.
+
+    >>> parts(5), parts(14)
+    ([range(0, 5)], [range(0, 8), range(6, 14)])
+    """
+    number = 1 if count <= _WHOLE else math.ceil((count - _OVERLAP) / (_PART - _OVERLAP))
+    starts = [(count - _OVERLAP) * index // number for index in range(number + 1)]
+    return [range(start, following + _OVERLAP) for start, following in pairwise(starts)]

@@ -1,0 +1,109 @@
+"""The routes."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.responses import FileResponse
+from fastapi.staticfiles import StaticFiles
+from pydantic import ValidationError
+from starlette.exceptions import HTTPException
+
+from tgcm_tf import __version__
+from tgcm_tf.core.errors import InputError, TgcmError
+from tgcm_tf.ordering import Orderer
+from tgcm_tf.runtime.sessions import thread_count
+from tgcm_tf.web import schema
+from tgcm_tf.web.desk import MAX_BODY, MAX_REQUESTS, Desk, parse
+from tgcm_tf.web.jobs import ROUTES, Job, Models, Route
+
+_STATIC = Path(__file__).with_name("static")
+_PAGE_HEADERS = {"Content-Security-Policy": "default-src 'self'; base-uri 'none'", "Cache-Control": "no-cache"}
+_MOST_REPEATED = 20_000_000  # bytes of the body, times `top`, since each order repeats the text
+_REFUSALS = {
+    400: "The body cannot be used. `error` names the cause.",
+    413: f"The body is over {MAX_BODY:,} bytes.",
+    503: f"{MAX_REQUESTS} requests are waiting.",
+}
+
+
+def create_app(model: Orderer | None = None) -> FastAPI:
+    """The ASGI application, with its models loaded. `model` answers the requests that name none.
+
+    Its `state.desk` runs the jobs, for routes that are added later too.
+    """
+    models = Models(model)
+    # The stock pages of documentation would fetch their scripts from elsewhere.
+    app = FastAPI(title="tgcm-tf", version=__version__, docs_url=None, redoc_url=None)
+    app.state.desk = Desk(max(thread_count(), 2))
+    for route in ROUTES:
+        _add(app, route, models)
+
+    @app.get("/health")
+    async def health() -> schema.Health:
+        """Answers once the models are loaded, however busy they are."""
+        return schema.Health(status="ready", version=__version__, models=models.names)
+
+    @app.api_route("/", methods=["GET", "HEAD"], include_in_schema=False)
+    async def page() -> Response:
+        return FileResponse(_STATIC / "index.html", headers=_PAGE_HEADERS)
+
+    app.mount("/static", StaticFiles(directory=_STATIC))
+    for kind in HTTPException, TgcmError:
+        app.add_exception_handler(kind, _refuse)
+    return app
+
+
+def _add(app: FastAPI, route: Route, models: Models) -> None:
+    def start(content: bytes) -> Job:
+        given = parse(content)
+        if not isinstance(given, list):
+            return (yield from route.job(models, _checked(route, given, len(content))))
+        answers = []
+        for index, each in enumerate(given):
+            try:
+                answers.append((yield from route.job(models, _checked(route, each, len(content)))))
+            except InputError as error:
+                raise InputError(f"Item {index} of the list: {error}") from error
+            yield
+        return answers
+
+    async def endpoint(request: Request) -> Response:
+        return await app.state.desk.answer(request, start)
+
+    one = route.body.model_json_schema()
+    either = {"anyOf": [one, {"type": "array", "items": one, "description": "Gets a list of answers."}]}
+    app.post(
+        f"/{route.job.__name__}",
+        name=route.job.__name__,
+        operation_id=route.job.__name__,
+        description=route.job.__doc__,
+        response_model=route.answer,
+        responses={code: {"model": schema.Refusal, "description": why} for code, why in _REFUSALS.items()},
+        openapi_extra={"requestBody": {"required": True, "content": {"application/json": {"schema": either}}}},
+    )(endpoint)
+
+
+def _checked(route: Route, given: Any, size: int) -> schema.Body:
+    if not isinstance(given, dict):
+        raise InputError('Expected an object such as {"text": "..."}, or a list of those.')
+    try:
+        body = route.body.model_validate(given)
+    except ValidationError as error:
+        first = error.errors()[0]
+        fields = f"Choose from: {', '.join(route.body.model_fields)}"
+        cause = f"Unknown field. {fields}" if first["type"] == "extra_forbidden" else first["msg"]
+        raise InputError(f"{'.'.join(map(str, first['loc']))[:100]}: {cause}.") from None
+    if isinstance(body, schema.OrderBody) and body.top * size > _MOST_REPEATED:
+        raise InputError(f"top: a body of {size:,} bytes can have {_MOST_REPEATED // size:,} orders at most.")
+    return body
+
+
+async def _refuse(_: Request, error: Exception) -> Response:
+    status, cause, headers = (
+        (error.status_code, error.detail, error.headers)
+        if isinstance(error, HTTPException)
+        else (400, str(error), None)
+    )
+    return Response(json.dumps({"error": cause}), status, headers, "application/json")

@@ -1,0 +1,143 @@
+"""What each route does with a checked body. A job is a generator, which pauses wherever another may have a turn."""
+
+import threading
+from collections.abc import Callable, Generator
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from tgcm_tf.core.checks import check_known
+from tgcm_tf.core.errors import InputError
+from tgcm_tf.core.paragraphs import check_enough_for_odd, check_insertion
+from tgcm_tf.core.search import Search
+from tgcm_tf.corpus import Record, read_records
+from tgcm_tf.corpus.choices import Choices
+from tgcm_tf.corpus.lines import Text
+from tgcm_tf.corpus.reading import checked
+from tgcm_tf.documents import Finding, Solution, answers
+from tgcm_tf.documents.passages import read_passages
+from tgcm_tf.documents.questions import read_sheet
+from tgcm_tf.documents.reviewing import SCREENED, Reviewer
+from tgcm_tf.documents.solving import solve_questions
+from tgcm_tf.loading import load
+from tgcm_tf.ordering import Orderer
+from tgcm_tf.presets import BUNDLED, CAREFUL, PRESETS
+from tgcm_tf.web import schema
+
+Job = Generator[None, None, Any]
+OWN = "own"  # what requests call the model that the server was started with
+
+
+class Models:
+    """The models that a request may name: the presets, and the server's own. A request never names a path."""
+
+    def __init__(self, own: Orderer | None) -> None:
+        self._open: dict[str, Orderer] = {} if own is None else {OWN: own}
+        self._open |= {name: load(name, engine="onnx") for name in (CAREFUL, BUNDLED)}
+        self._opening = threading.Lock()
+        self.names = list(dict.fromkeys([*self._open, *PRESETS]))
+
+    def choose(self, name: str | None, default: str) -> str:
+        """The name of the model that answers."""
+        check_known("model", [] if name is None else [name], self.names)
+        return name or (OWN if OWN in self._open else default)
+
+    def get(self, name: str | None, default: str) -> Orderer:
+        if (name := self.choose(name, default)) not in self._open:
+            with self._opening:
+                self._open[name] = self._open.get(name) or load(name, engine="onnx")
+        return self._open[name]
+
+
+def _records(body: schema.ParagraphBody) -> list[Record]:
+    given = [each for each in (body.sentences, body.text, getattr(body, "into", None)) if each is not None]
+    if len(given) != 1:
+        raise InputError('Give either "sentences", a list of strings, or "text", one string.')
+    if isinstance(given[0], str):
+        records = list(read_records(Text(given[0]), body.format))
+    else:
+        records = [checked(Record(given[0], "sentences"))]
+    return records if body.id is None else [replace(record, id=body.id) for record in records]
+
+
+def _each(records: list[Record], answer: Callable[[Record], answers.Answer]) -> Job:
+    found: list[answers.Answer] = []
+    for record in records:
+        if found:
+            yield
+        found.append(answers.about(record) | answer(record))
+    return found[0] if len(found) == 1 else found
+
+
+def order(models: Models, body: schema.OrderBody) -> Job:
+    """Puts a paragraph's sentences in order."""
+    model, search = models.get(body.model, BUNDLED), Search(body.beam, body.aim, body.top)
+
+    def answer(record: Record) -> answers.Answer:
+        found = model.order(record.sentences, **vars(search), first=record.first, last=record.last)
+        return answers.describe_order(record, found)
+
+    return _each([answers.pinned(record, body.first, body.last, search) for record in _records(body)], answer)
+
+
+def score(models: Models, body: schema.ParagraphBody) -> Job:
+    """Judges the order in which a paragraph is given."""
+    model = models.get(body.model, BUNDLED)
+    return _each(_records(body), lambda record: answers.describe_score(record, model.score(record.sentences)))
+
+
+def insert(models: Models, body: schema.InsertBody) -> Job:
+    """Puts a sentence in its best place in a paragraph."""
+    model, records = models.get(body.model, BUNDLED), _records(body)
+    for record in records:
+        check_insertion(body.sentence, record.sentences, record.where)
+    return _each(records, lambda each: answers.describe_insertion(each, model.insert(body.sentence, each.sentences)))
+
+
+def odd(models: Models, body: schema.ParagraphBody) -> Job:
+    """Finds the sentence that does not belong, and orders the rest."""
+    model, records = models.get(body.model, CAREFUL), _records(body)
+    for record in records:
+        check_enough_for_odd(record.sentences, record.where)
+    return _each(records, lambda record: answers.describe_odd(record, model.odd(record.sentences)))
+
+
+def review(models: Models, body: schema.ReviewBody) -> Job:
+    """Lists a document's stray sentences, and those that are out of place."""
+    if not body.text.strip():
+        raise InputError("text: there is no text.")
+    name = models.choose(body.model, CAREFUL)
+    screen = models.get(BUNDLED, BUNDLED) if name in SCREENED else None
+    reviewer, findings = Reviewer(models.get(name, name), screen, body.threshold), []
+    for passage in read_passages(Text(body.text), Choices(body.format)):
+        if isinstance(passage, InputError):
+            raise passage
+        findings += reviewer.review(passage)
+        yield
+    return [finding.to_dict() for finding in findings]
+
+
+def solve(models: Models, body: schema.SolveBody) -> Job:
+    """Answers a sheet of para-jumbles. A question that cannot be read has an `error`."""
+    solutions = []
+    for solution in solve_questions(models.get(body.model, CAREFUL), read_sheet(Text(body.text), Choices(body.format))):
+        solutions.append(solution.to_dict())
+        yield
+    return solutions
+
+
+class Route(NamedTuple):
+    """A job, which names its path, with the types of its body and of its answer."""
+
+    job: Callable[[Models, Any], Job]
+    body: type[schema.Body]
+    answer: Any
+
+
+ROUTES = (
+    Route(order, schema.OrderBody, schema.Ordering | list[schema.Ordering]),
+    Route(score, schema.ParagraphBody, schema.Score | list[schema.Score]),
+    Route(insert, schema.InsertBody, schema.Insertion | list[schema.Insertion]),
+    Route(odd, schema.ParagraphBody, schema.OddOne | list[schema.OddOne]),
+    Route(review, schema.ReviewBody, list[Finding]),
+    Route(solve, schema.SolveBody, list[Solution]),
+)

@@ -1,0 +1,95 @@
+"""The bodies that the routes take and give. The requests are checked against these, and OpenAPI describes both."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from tgcm_tf.presets import REVIEW_THRESHOLD
+
+MOST_ORDERS = 1000
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
+
+
+class Body(_Strict):
+    model: str | None = Field(None, description="One of the `models` of /health.")
+    format: str | None = Field(None, description="The layout of `text`. By default it is told from the text.")
+
+
+class ParagraphBody(Body):
+    """Give either `sentences` or `text`."""
+
+    sentences: list[str] | None = Field(None, examples=[["She made tea.", "Ana came home cold.", "It warmed her up."]])
+    text: str | None = Field(None, description="In any input format. Several paragraphs get a list of answers.")
+    id: str | int | None = Field(None, description="It comes back with the answer.")
+
+
+class OrderBody(ParagraphBody):
+    beam: int | None = Field(None, ge=1, le=MOST_ORDERS, description="The width of the search, by default 8.")
+    aim: Literal["probability", "tau"] | None = None
+    top: int = Field(1, ge=1, le=MOST_ORDERS, description="All but the best order are its `alternatives`.")
+    first: int | None = Field(None, description="The index of the sentence to pin first.")
+    last: int | None = Field(None, description="The index of the sentence to pin last.")
+
+
+class InsertBody(ParagraphBody):
+    sentence: str = Field(description="The sentence to insert.")
+    into: list[str] | None = Field(None, description="Another name for `sentences`.")
+
+
+class SolveBody(Body):
+    text: str
+
+
+class ReviewBody(SolveBody):
+    threshold: float = Field(REVIEW_THRESHOLD, gt=0, lt=1, description="The least confidence to report.")
+
+
+class _Answer(_Strict):
+    sentences: list[str]
+    id: Any = None
+    labels: list[str] | None = Field(None, description="The labels of `sentences`, if the input had them.")
+    number: str | None = None
+    options: dict[str, str] | None = None
+
+
+class Ordering(_Answer):
+    order: list[int] = Field(description="The input index of the sentence at each place.")
+    probability: float
+    log_prob: float
+    alternatives: list["Ordering"]
+
+
+class Score(_Answer):
+    flow: float | None = Field(description="The probability that it is neither shuffled nor holding a stray.")
+    belongs: list[float] | None
+    steps: list[float]
+    probability: float
+    log_prob: float
+    coherence: float
+    weakest: int | None
+
+
+class Insertion(_Answer):
+    position: int
+    probabilities: list[float]
+
+
+class OddOne(_Answer):
+    odd: int
+    sentence: str
+    probabilities: list[float]
+    order: list[int]
+    label: str | None = None
+
+
+class Health(_Strict):
+    status: Literal["ready"]
+    version: str
+    models: list[str] = Field(description="The names that a request may give. The page uses the first.")
+
+
+class Refusal(_Strict):
+    error: str

@@ -1,0 +1,59 @@
+"""Running the application, on a thread of its own."""
+
+import socket
+import threading
+import time
+from typing import Any, Self
+
+import uvicorn
+
+from tgcm_tf.core.errors import ServingError
+
+_GRACE_SECONDS = 5
+
+
+class HttpServer:
+    """Serves an ASGI application from the moment it is made until `stop`.
+
+    Args:
+        app: From `create_app`.
+        host: The address to listen on. There is no authentication, so the default is loopback.
+        port: 0 takes a free one.
+
+    Attributes:
+        url: Such as `http://127.0.0.1:8501`.
+    """
+
+    def __init__(self, app: Any, host: str = "127.0.0.1", port: int = 8501) -> None:
+        host = host.strip("[]")
+        shown, family = (f"[{host}]", socket.AF_INET6) if ":" in host else (host, socket.AF_INET)
+        try:
+            listener = socket.create_server((host, port), family=family, backlog=1024)
+        except (OSError, TypeError) as error:
+            raise ServingError(
+                f"Cannot listen on {shown}:{port}: the port is taken, or the host is another's."
+            ) from error
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self.url = f"http://{shown}:{listener.getsockname()[1]}"
+        config = uvicorn.Config(
+            app, log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=_GRACE_SECONDS
+        )
+        self._server = uvicorn.Server(config)
+        self._thread = threading.Thread(target=self._server.run, args=([listener],), daemon=True)
+        self._thread.start()
+
+    def wait(self) -> None:
+        """Blocks until another thread stops the server."""
+        while self._thread.is_alive():
+            time.sleep(0.2)  # an interrupted `join` would take the thread for ended
+
+    def stop(self) -> None:
+        """Gives running requests a few seconds to finish, and closes the port."""
+        self._server.should_exit = True
+        self._thread.join()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
