@@ -40,6 +40,9 @@ SIX = lines("A B C D E F", 9, 3, 1, 4, 2, 0)  # whose ends are in the wrong plac
         (f"{ENDS}(a) PQRS (b) QSPR\nAnswer: (a)", "order", "Q S P R", "b"),
         (f"{lines('1 P Q R S 6', 9, 3, 1, 4, 2, 0)}", "order", "Q S P R", None),
         (f"The first and last sentences are fixed. Arrange the rest.\n{SIX}", "order", "C E B D", None),
+        (f"A and F are in their correct places. Arrange the rest.\n{SIX}", "order", "C E B D", None),
+        (f"{FOUR}Option 1: ABCD\nOption 2: BDAC", "order", "B D A C", "2"),
+        (f"{FOUR}\nAnswers:\n1. ABCD\n2. DCBA", "order", "B D A C", None),
         (f"{SIX}(a) BCDE (b) CEBD", "order", "C E B D", "b"),
         (f"Find the odd one out.\n{ODD}", "odd", "C", None),
         (f"{ODD}Which sentence does not belong?", "odd", "C", None),
@@ -56,6 +59,22 @@ def test_each_kind_of_question(text, kind, answer, option):
 def test_an_instruction_holds_until_the_next_and_numbers_are_kept():
     sheet = f"Q1-2. Pick the odd one out.\n\nQ1.\n{ODD}\nQ2.\n{ODD}\nNow arrange the sentences.\n\nQ7.\n{FOUR}"
     assert [(each.number, each.kind) for each in solve(sheet)] == [("1", "odd"), ("2", "odd"), ("7", "order")]
+
+
+def test_the_odd_one_is_not_sought_in_a_question_of_another_size():
+    assert [each.kind for each in solve(f"Q1. Find the odd one out.\n{ODD}\nQ2.\n{FOUR}")] == ["odd", "order"]
+
+
+def test_a_number_is_told_from_a_fixed_first_sentence():
+    question = f"{lines('1 A B C D 6', 0, 3, 1, 4, 2, 5)}(1) ABCD (2) BDAC\n"
+    found = solve(f"1.\n{question}\n2.\n{question}")
+    assert [(each.number, "".join(each.order)) for each in found] == [("1", "1BDAC6"), ("2", "1BDAC6")]
+
+
+def test_several_questions_on_the_same_sentences():
+    ask = "\n{}. Which sentence comes {}?\n(1) A (2) B (3) C (4) D\n".format
+    found = solve(f"Rearrange these.\n{FOUR}{ask(11, 'FIRST')}{ask(12, 'LAST')}")
+    assert [(each.number, each.answer, each.option) for each in found] == [("11", ["B"], "2"), ("12", ["C"], "3")]
 
 
 @pytest.mark.parametrize(

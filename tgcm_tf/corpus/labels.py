@@ -16,7 +16,7 @@ _NAME = r"[Ss]\d{1,2}|\d{1,3}|[IVX]{2,5}|[ivx]{2,5}|[A-Za-z]"
 _END = r"(?:\*\*)?"
 # Markdown may put a label in bold, or a backslash before its punctuation.
 _LABEL = re.compile(
-    rf"""(?:\*\*(?=\S{{2,6}}\*\*))?(?:(?:Sentence|Statement)\ )?(?:
+    rf"""(?:\*\*(?=\S{{2,6}}\*\*))?(?:(?:Sentence|Statement|Option)\ )?(?:
         \\?\(\s?(?P<round>{_NAME})\s?\\?\)[.:]?{_END}\s* | \\?\[(?P<square>{_NAME})\\?\][.:]?{_END}\s*
       | (?P<closed>{_NAME})\.?\\?\){_END}\s* | (?P<dotted>{_NAME})\\?\.{_END}(?:\s+|$|(?=[A-Z][a-z]))
       | (?P<colon>{_NAME})\s?:{_END}(?:\s+|$|(?=[A-Z])) | (?P<spaced>{_NAME})(?:\t|\s[-–—]\s)\s*

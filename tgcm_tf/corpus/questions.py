@@ -17,6 +17,7 @@ from tgcm_tf.corpus.sentences import holds_several, is_finished
 
 _PROMPT = re.compile(r"[?:]$|\b(?:(?:re-?)?arrange|order|sequence|odd one)\b", re.IGNORECASE)  # after the sentences
 _OPTIONS = re.compile(r"^(?:options?|choices?):\s*", re.IGNORECASE)
+_KEY_HEADING = re.compile(r"\W*(?:answers|solutions|(?:answer )?keys?)\W*", re.IGNORECASE)  # of a whole sheet's
 _AHEAD = 12
 
 
@@ -31,6 +32,7 @@ class _Question:
     after: list[Piece] = field(default_factory=list)  # with no label, and not yet known to be the next one's
     prompt: list[Piece] = field(default_factory=list)  # what is asked after the items
     closed: bool = False
+    in_key: bool = False  # so the orders that follow are answers, and not its options
 
     def takes(self, piece: Piece, following: Sequence[Piece]) -> bool:
         """Whether a labelled piece is one more item. A blank line ends a list, unless its items stand apart."""
@@ -110,6 +112,18 @@ def _questions(lines: Iterable[Line]) -> Iterator[_Question | InputError]:
             question = _Question()
             continue
         following = [each for each in window if isinstance(each, Piece)]
+        question.in_key |= bool(question.items and _KEY_HEADING.fullmatch(piece.text))
+        if question.in_key and (_KEY_HEADING.fullmatch(piece.text) or _options(piece, question)):
+            question.closed, question.after = True, []
+            continue
+        if (
+            question.items
+            and (piece.apart or question.closed)
+            and (further := _further_question(piece, following, question))
+        ):
+            yield from [question] if question.options else []
+            question = further
+            continue
         if question.items and (options := _options(piece, question)):
             question.prompt += [] if question.closed else question.after
             question.options |= options
@@ -186,6 +200,14 @@ def _options(piece: Piece, question: _Question) -> dict[str, str]:
     return {part.name: part.text for part in parts} if parts and (is_choice(parts[0].text, 1) or goes_on) else {}
 
 
+def _further_question(piece: Piece, following: Sequence[Piece], question: _Question) -> _Question | None:
+    """What a piece such as "2. Which sentence is last?" asks of the same sentences, if options follow it."""
+    number = found[1] if (found := NUMBER.match(piece.text)) else piece.label.name if piece.label else ""
+    further = _Question(question.before, question.items, question.names, {}, number, question.strays, prompt=[piece])
+    asks = number.isdecimal() and re.search(r"\bwh(?:ich|at)\b.*\b(?:sentence|statement).*\?$", piece.text[:300], re.I)
+    return further if asks and following and _options(following[0], further) else None
+
+
 def _number(piece: Piece, following: Sequence[Piece], question: _Question) -> tuple[str | None, str]:
     """The question's number that a piece begins with, and the text after it."""
     if (found := NUMBER.match(piece.text)) and not (piece.label and question.names[-1:] == ["P"]):
@@ -211,7 +233,7 @@ def _number(piece: Piece, following: Sequence[Piece], question: _Question) -> tu
         numbers = [int(each) for each in own if each.isdecimal()]
         is_number = len(own) > 1 and (expected or name in own or int(name) > max(numbers) + 1)
     else:  # among letters, 1 and 6 are the ends
-        opens = name == "1" and own[-1] in ("6", str(len(own) + 1))
+        opens = name == "1" and ("6" in own or own[-1] == str(len(own) + 1))
         closes = name in ("6", str(len(question.names) + 1)) and "1" in question.names and not question.closed
         is_number = not (opens or closes)
     return (name, piece.label.text) if is_number else (None, "")

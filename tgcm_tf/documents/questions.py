@@ -45,15 +45,20 @@ class Question(NamedTuple):
 
 
 def read_sheet(source: Any, choices: Choices) -> Iterator[Question | BadQuestion]:
-    """Each question, or its refusal. An instruction holds until the next. A question with no number gets its count."""
-    count, instruction = 0, ""
+    """Each question, or its refusal. One with no number gets its count.
+
+    An instruction holds until the next or, if it asks for the odd one, until a question has another size.
+    """
+    count, instruction, size = 0, "", 0
     for item in _items(source, choices):
         if isinstance(item, Record):
             item = _without_instruction(item)
             if _ODD.search(item.instruction) or _ARRANGE.search(item.instruction):
-                instruction = item.instruction
+                instruction, size = item.instruction, len(item.sentences)
             elif is_finished(item.instruction) and not _PLACE.search(item.instruction):
                 warn(f"{item.where}: the text before it is left out. If that is one of the sentences, give it a label.")
+            if size and len(item.sentences) not in (0, size) and _ODD.search(instruction):
+                instruction = ""
             if not (item.sentences or item.number):
                 continue
         count += 1
@@ -129,9 +134,10 @@ def _with_fixed_ends(record: Record, named: list[list[int]], instruction: str) -
     """An end is also fixed if every option leaves it out, or if the instruction says so."""
     if record.first is not None or record.last is not None:
         return record
-    said = " ".join(part for part in re.split(r"[.;]", instruction) if _FIXED.search(part)).lower()
-    first, last = (
-        index if (named and index not in chain(*named)) or (not named and word in said) else None
-        for word, index in (("first", 0), ("last", len(record.sentences) - 1))
-    )
-    return replace(record, first=first, last=last)
+    said = " ".join(part for part in re.split(r"[.;]", instruction) if _FIXED.search(part))
+
+    def pin(index: int, word: str) -> int | None:
+        is_said = re.search(rf"\b(?:(?i:{word})|{re.escape(record.labels[index])})\b", said)
+        return index if (index not in chain(*named) if named else is_said) else None
+
+    return replace(record, first=pin(0, "first"), last=pin(len(record.sentences) - 1, "last"))

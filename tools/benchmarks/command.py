@@ -17,6 +17,7 @@ from tgcm_tf.cli.options import add_model
 from tgcm_tf.core.files import write_text
 
 SIZES = {1: 5, 2_000: 1, 20_000: 1}  # paragraphs, and the runs whose median is taken
+FINDINGS = 1  # the exit code of a review that has some
 
 
 def measure(*arguments: str | Path) -> tuple[float, float]:
@@ -24,7 +25,7 @@ def measure(*arguments: str | Path) -> tuple[float, float]:
     start = time.perf_counter()
     process = subprocess.Popen([sys.executable, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
-    if status:
+    if os.waitstatus_to_exitcode(status) not in (0, FINDINGS * ("review" in arguments)):
         raise tgcm_tf.TgcmError(f"python {' '.join(map(str, arguments))} failed.")
     return time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6
 
