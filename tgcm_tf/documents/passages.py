@@ -91,7 +91,8 @@ def _passages(record: Record, silenced: bool) -> Iterator[Passage | InputError]:
         return
     silenced |= any(map(SILENCER.search, record.sentences))
     if not record.items:
-        record = hide_labels(record)
+        with suppress(InputError):  # of labels that an exam could not have
+            record = hide_labels(record)
     if record.items or record.written:
         places = record.items or [record.where] * len(record.sentences)
         for where, item in zip(places, record.sentences, strict=True):
