@@ -22,5 +22,5 @@ def test_it_reads_padded_pairs_as_keras_hub_reads_each_alone():
 
 
 def test_another_family_is_refused():
-    with pytest.raises(ModelError, match=r"BertBackbone.*AlbertBackbone"):
+    with pytest.raises(ModelError, match="cannot load it as KerasHub's Albert"):
         load_albert(toy.backbone_folder())

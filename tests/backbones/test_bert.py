@@ -164,7 +164,7 @@ def test_what_is_not_a_usable_bert_is_refused(tmp_path):
         load_backbone(tmp_path)
     keras_hub.models.DistilBertBackbone(len(toy.PIECES), 1, 2, 4, 4).save_to_preset(str(tmp_path))
     keras_hub.models.DistilBertTokenizer(toy.PIECES).save_to_preset(str(tmp_path))
-    with pytest.raises(ModelError, match="is a DistilBertBackbone"):
+    with pytest.raises(ModelError, match=r"as KerasHub's Bert.*DistilBertBackbone"):
         load_backbone(tmp_path)
     with pytest.raises(InputError, match="has positions for 38"):
         load_backbone(toy.backbone_folder(), max_tokens=39)

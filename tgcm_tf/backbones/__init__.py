@@ -2,6 +2,6 @@
 
 import tgcm_tf.core.needs_tensorflow  # noqa: F401
 from tgcm_tf.backbones.albert import load_albert
-from tgcm_tf.backbones.bert import load_backbone
+from tgcm_tf.backbones.loading import load_backbone
 
 __all__ = ["load_albert", "load_backbone"]

@@ -5,7 +5,7 @@ import base64
 import numpy as np
 import tensorflow as tf
 
-from tgcm_tf.backbones.hub import fill_block, open_backbone
+from tgcm_tf.backbones.hub import fill_block, in_keras_hubs_layout, open_backbone
 from tgcm_tf.core.errors import ModelError
 from tgcm_tf.core.files import StrPath
 from tgcm_tf.layers import Albert
@@ -16,8 +16,9 @@ _SAMPLE = "The river rose overnight, and the bridge was closed.\nSo we took the 
 
 
 def load_albert(source: StrPath) -> tuple[SentencePiecePreprocessor, Albert]:
-    """A pretrained ALBERT and its preprocessor. `source` is as for `load_backbone`."""
-    backbone, tokenizer = open_backbone(source, "Albert", "hf://albert/albert-base-v2")
+    """A pretrained ALBERT for a judge, and its preprocessor. `source` is as for `load_backbone`."""
+    in_keras_hubs_layout(source)  # for its refusals, since KerasHub reads an ALBERT in either layout
+    backbone, tokenizer = open_backbone(source, "Albert")
     if backbone.num_groups * backbone.num_inner_repetitions != 1:
         raise ModelError(f"{source}: a judge needs an ALBERT that has one block.")
     pieces = base64.b64encode(tokenizer.proto).decode()

@@ -6,34 +6,47 @@ from typing import Any
 
 import numpy as np
 
+from tgcm_tf.backbones.checkpoint import HUB, Checkpoint
 from tgcm_tf.core.errors import InputError, ModelError
 from tgcm_tf.core.files import StrPath
 
 
-def open_backbone(source: StrPath, family: str, examples: str) -> tuple[Any, Any]:
-    """KerasHub's backbone and tokenizer. Refuses any whose classes are not of the `family`, such as `Bert`."""
-    import keras_hub  # takes seconds, and a stored model does not need it
-
+def in_keras_hubs_layout(source: StrPath) -> bool:
+    """Whether KerasHub is to read it. Refuses what is no name, and no folder."""
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"Expected the backbone's name or folder, got a {type(source).__name__}.")
-    name = os.fspath(source)
-    if "://" not in name and name not in keras_hub.models.Backbone.presets and not Path(name).is_dir():
+    if (name := os.fspath(source)).startswith(HUB) or Path(name).is_dir():
+        return "class_name" in Checkpoint(name).settings("config.json", needed=True)
+    import keras_hub  # takes seconds, and a stored model does not need it
+
+    if "://" not in name and name not in keras_hub.models.Backbone.presets:
         raise ModelError(
             f"{name}: no such folder or KerasHub preset. Name a model on Hugging Face as hf://OWNER/MODEL."
         )
+    return True
+
+
+def open_backbone(source: StrPath, family: str) -> tuple[Any, Any]:
+    """KerasHub's backbone and tokenizer of a `family` such as `Bert`. It refuses another before fetching weights."""
+    import keras_hub
+
+    name = os.fspath(source)
     try:
-        backbone = keras_hub.models.Backbone.from_preset(name, dtype="float32")
-        tokenizer = keras_hub.tokenizers.Tokenizer.from_preset(name)
+        backbone = getattr(keras_hub.models, f"{family}Backbone").from_preset(name, dtype="float32")
+        return backbone, getattr(keras_hub.models, f"{family}Tokenizer").from_preset(name)
     except Exception as error:  # each hub's client and each file reader has errors of its own
         cause = " ".join(str(error).split())[:300]
-        raise ModelError(f"{name}: cannot load the backbone ({type(error).__name__}: {cause}).") from error
-    found, wanted = (
-        f"{type(backbone).__name__} with a {type(tokenizer).__name__}",
-        f"{family}Backbone with a {family}Tokenizer",
-    )
-    if found != wanted:
-        raise ModelError(f"{name} is a {found}. Choose a {wanted}, such as {examples}.")
-    return backbone, tokenizer
+        raise ModelError(f"{name}: cannot load it as KerasHub's {family} ({type(error).__name__}: {cause}).") from error
+
+
+def fill_bert(bert: Any, backbone: Any) -> None:
+    """Copies a KerasHub `BertBackbone` into a `Bert`."""
+    bert.pieces.assign(backbone.token_embedding.embeddings)
+    bert.positions.assign(backbone.position_embedding.position_embeddings)
+    bert.segment.assign(backbone.segment_embedding.embeddings[:1])
+    bert.norm.set_weights(backbone.embeddings_layer_norm.get_weights())
+    for block, layer in zip(bert.blocks, backbone.transformer_layers, strict=True):
+        fill_block(block, layer)
 
 
 def fill_block(block: Any, layer: Any) -> None:

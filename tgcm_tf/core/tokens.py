@@ -10,6 +10,11 @@ LEAST_TOKENS = 32
 PLAIN_QUOTES = {"‘’": "'", "“”": '"'}
 
 
+def shown_id(token_id: int, opening: int) -> int:
+    """The vocabulary's id for one that a network got. Where the `opening` mark is 0, a network gets 1 in its place."""
+    return opening if opening == PADDING_ID and token_id == 1 else int(token_id)
+
+
 @dataclass(frozen=True)
 class TokenLimit:
     """A sentence is read up to `max_tokens`, and to its even share of `paragraph_tokens`, though never to under 32.

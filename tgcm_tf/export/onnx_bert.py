@@ -8,6 +8,7 @@ from tgcm_tf.layers import Bert
 from tgcm_tf.runtime.builder import FUSED, GraphBuilder
 
 _SENTENCES_AT_ONCE = 16
+_ACTIVATIONS = {"gelu": ("Gelu", FUSED), "gelu_tanh": ("FastGelu", FUSED), "relu": ("Relu", "")}
 
 
 class Tokens(NamedTuple):
@@ -37,13 +38,18 @@ def encode_tokens(graph: GraphBuilder, bert: Bert, name: str, tokens: Tokens, bi
     arranged, sizes = _ends_first(graph, tokens.positions)
     tokens = Tokens(*(op("Gather", each, arranged) for each in tokens))
     embedded = graph.rows(f"{name}/pieces", tokens.ids), graph.rows(f"{name}/positions", tokens.positions)
-    x = graph.norm(op("Sum", *embedded, graph.weight(f"{name}/segment"), tokens.marks), f"{name}/norm", epsilon)
+    segment = graph.weight(f"{name}/segment")
+    if bert.projection:
+        x = graph.dense(graph.norm(op("Sum", *embedded, segment), f"{name}/norm", epsilon), f"{name}/projection")
+        x = op("Add", x, tokens.marks)
+    else:
+        x = graph.norm(op("Sum", *embedded, segment, tokens.marks), f"{name}/norm", epsilon)
     for index in range(bert.depth):
-        block = f"{name}/blocks/{index}"
+        block = f"{name}/blocks/{0 if bert.shared else index}"
         projected = graph.dense_in_8_bits(x, f"{block}/to_query_key_value", parts=3)
         (attended,) = graph.dense_in_8_bits(_attend(graph, bert, projected, tokens, bias[index]), f"{block}/to_output")
         x = graph.norm(attended, f"{block}/attention_norm", epsilon, plus=x)
-        fed = [_feed_forward(graph, f"{block}/feed_forward", group) for group in op("Split", x, sizes, outputs=2)]
+        fed = [_feed_forward(graph, bert, f"{block}/feed_forward", group) for group in op("Split", x, sizes, outputs=2)]
         x = graph.norm(op("Concat", *fed, axis=0), f"{block}/output_norm", epsilon, plus=x)
     return op("ScatterND", x, op("Unsqueeze", arranged, [1]), x)
 
@@ -61,9 +67,11 @@ def _ends_first(graph: GraphBuilder, positions: str) -> tuple[str, str]:
     return op("Concat", *groups, axis=0), op("Concat", *(op("Shape", group) for group in groups), axis=0)
 
 
-def _feed_forward(graph: GraphBuilder, name: str, x: str) -> str:
+def _feed_forward(graph: GraphBuilder, bert: Bert, name: str, x: str) -> str:
     (inner,) = graph.dense_in_8_bits(x, f"{name}/inner")
-    return graph.dense_in_8_bits(graph.gelu(inner), f"{name}/outer")[0]
+    kind, domain = _ACTIVATIONS[bert.activation]
+    units = graph.op(kind, inner, domain=domain)
+    return graph.dense(units, f"{name}/outer") if bert.loud else graph.dense_in_8_bits(units, f"{name}/outer")[0]
 
 
 def _attend(graph: GraphBuilder, bert: Bert, projected: list[str], tokens: Tokens, bias: np.ndarray) -> str:

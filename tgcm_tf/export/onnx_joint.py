@@ -39,8 +39,7 @@ def joint_graph(
     if model.belonging:
         outputs["belonging"] = _belonging(graph, sentences, pairs), ["n"]
     encoder = graph.finish("encoder", outputs)
-    names = "vocabulary", "lowercase", "max_tokens", "paragraph_tokens", "read_ends"
-    tokenizer = {name: getattr(model.preprocessor, name) for name in names}
+    tokenizer = model.preprocessor.tokenizer_arguments()
     step = _pointer_step(GraphBuilder(weights, embed=True), width).SerializeToString()
     about = About(model.name, float(model.temperature.numpy()), tokenizer, step, model.english, judge)
     onnx.helper.set_model_props(encoder, about.to_metadata())

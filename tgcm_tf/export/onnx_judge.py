@@ -25,7 +25,7 @@ def judged_graph(model: Any, weights: Mapping[str, StoredWeight], embed: bool) -
     written = graph.finish("judge", {"verdicts": (graph.dense(hidden, f"{head}/to_verdict"), [2, KINDS])})
     mixing = {name: weights[f"{JUDGE}/{name}_weights"].values.tolist() for name in ("order", "belonging")}
     mixing |= {"partners": judge.partners, "sure": judge.sure}
-    about = AboutJudge(written.SerializeToString(), members(written), tokenizer_arguments(judge), mixing)
+    about = AboutJudge(written.SerializeToString(), members(written), judge.pieces.tokenizer_arguments(), mixing)
     return joint_graph(model, weights, embed, about)
 
 
@@ -34,11 +34,6 @@ def features_graph(judge: AlbertJudge, weights: Mapping[str, StoredWeight]) -> b
     graph = GraphBuilder(weights, embed=True)
     features = _features(graph, judge)
     return graph.finish("features", {"features": (features, [2, judge.albert.width])}).SerializeToString()
-
-
-def tokenizer_arguments(judge: AlbertJudge) -> dict[str, Any]:
-    """Those of the judge's `SentencePieceTokenizer`."""
-    return {name: getattr(judge.pieces, name) for name in ("pieces", "max_tokens", "read_ends")}
 
 
 def _features(graph: GraphBuilder, judge: AlbertJudge) -> str:

@@ -11,6 +11,10 @@ def _gelu(x: tf.Tensor) -> tf.Tensor:
     return 0.5 * x * (1.0 + tf.math.erf(x * 0.5**0.5))
 
 
+def _gelu_tanh(x: tf.Tensor) -> tf.Tensor:
+    return tf.nn.gelu(x, approximate=True)
+
+
 @keras.saving.register_keras_serializable("tgcm_tf")
 class FeedForward(keras.layers.Layer):
     """`activation(x W1 + b1) W2 + b2`.
@@ -18,7 +22,7 @@ class FeedForward(keras.layers.Layer):
     Args:
         hidden: The size of the inner layer.
         width: The size of the result.
-        activation: The name of a Keras activation.
+        activation: The name of a Keras activation, or `gelu_tanh` for that approximation.
 
     >>> FeedForward(hidden=16, width=8)(tf.ones([5, 4])).shape
     TensorShape([5, 8])
@@ -27,7 +31,7 @@ class FeedForward(keras.layers.Layer):
     def __init__(self, hidden: int, width: int, activation: str = "relu", **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.hidden, self.width, self.activation = hidden, width, activation
-        function = _gelu if activation == "gelu" else activation
+        function = {"gelu": _gelu, "gelu_tanh": _gelu_tanh}.get(activation, activation)
         self.inner = keras.layers.Dense(hidden, function, kernel_initializer="he_normal", name="inner")
         self.outer = keras.layers.Dense(width, name="outer")
 

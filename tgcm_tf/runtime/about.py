@@ -6,6 +6,9 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from tgcm_tf.core.checks import check_format_version
+from tgcm_tf.runtime.byte_pairs import BytePairTokenizer
+from tgcm_tf.runtime.tokenizer import Tokenizer
+from tgcm_tf.runtime.word_pieces import WordPieceTokenizer
 
 FORMAT_VERSION = 2  # which adds fields that have defaults
 
@@ -34,7 +37,7 @@ class About(NamedTuple):
     Attributes:
         network: The model's name.
         temperature: What divides the logits wherever a probability is reported or searched.
-        tokenizer: The arguments of `WordPieceTokenizer`.
+        tokenizer: The arguments of a `Tokenizer`, whose names tell which.
         step: The serialised graph of a decoding step. It takes some of the encoder's outputs by name, `previous`,
             `int64[hypotheses]`, and `placed`, `bool[hypotheses, n]`, and gives `scores`, `float[hypotheses, n]`.
         english: Whether it knows only English.
@@ -47,6 +50,13 @@ class About(NamedTuple):
     step: bytes
     english: bool = False
     judge: AboutJudge | None = None
+
+    def open_tokenizer(self) -> Tokenizer:
+        if "pieces" in self.tokenizer:
+            from tgcm_tf.runtime.sentence_pieces import SentencePieceTokenizer  # the others start sooner without
+
+            return SentencePieceTokenizer(**self.tokenizer)
+        return (BytePairTokenizer if "merges" in self.tokenizer else WordPieceTokenizer)(**self.tokenizer)
 
     def to_metadata(self) -> dict[str, str]:
         """The entries for the graph's `metadata_props`."""

@@ -16,7 +16,6 @@ from tgcm_tf.ordering.search import rank_by_expected_tau
 from tgcm_tf.runtime.about import About
 from tgcm_tf.runtime.pair_reader import of_judge, open_judge
 from tgcm_tf.runtime.sessions import Sessions
-from tgcm_tf.runtime.word_pieces import WordPieceTokenizer
 
 _STEP_CANDIDATES = 2**15  # a wider step runs in parts, which bounds its memory
 _RUNNING: set[int] = set()  # the threads that are at work on a paragraph, in any engine
@@ -55,7 +54,7 @@ class OnnxEngine:
         self._encoder = Sessions(graph, {member: array for member, array in arrays.items() if not of_judge(member)})
         encoder = self._encoder.on(self._threads)
         self.about = About.from_metadata(encoder.get_modelmeta().custom_metadata_map, what)
-        self.tokenizer = WordPieceTokenizer(**self.about.tokenizer)
+        self.tokenizer = self.about.open_tokenizer()
         self.judges: list[Judge] = [open_judge(self.about.judge, arrays)] if self.about.judge else []
         self._step = Sessions(self.about.step, {})
         self._outputs = [each.name for each in encoder.get_outputs()]

@@ -3,8 +3,10 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 import numpy as np
+import tokenizers
 
 from tgcm_tf.core.paragraphs import as_line
 from tgcm_tf.core.tokens import PADDING_ID, PLAIN_QUOTES, TokenLimit
@@ -14,7 +16,7 @@ _NOT_PLAIN = re.compile("[^a-zA-Z0-9 ]")
 
 
 class Tokenizer:
-    """Gives each sentence as `[CLS]`, its pieces and `[SEP]`. Subclasses supply `token_ids` and `token_names`."""
+    """Gives each sentence as its pieces between two marks. Subclasses supply `token_ids` and `token_names`."""
 
     _limit: TokenLimit
 
@@ -33,7 +35,7 @@ class Tokenizer:
         padded = np.full((len(rows), min(longest, limit + 2)), PADDING_ID, np.int64)
         for row, ids in zip(padded, rows, strict=True):
             kept = ids[:-last][: limit + 2 - last] + ids[-last:]
-            row[: len(kept)] = kept
+            row[: len(kept)] = np.maximum(kept, 1)  # as `Preprocessor.token_ids` explains
         return padded, bool(longest > limit + 2)
 
     def count_tokens(self, paragraphs: Sequence[list[str]]) -> tuple[np.ndarray, np.ndarray]:
@@ -52,13 +54,29 @@ def plain(sentence: str) -> str:
     return as_line(unicodedata.normalize("NFKC", sentence).translate(_QUOTES))
 
 
-def cleaned(sentence: str, lowercase: bool) -> str:
+def cleaned(sentence: str, lowercase: bool = False, strip_accents: bool = False) -> str:
     """The sentence as `text.sentences.cleaned` then leaves it.
 
     The tokenizer libraries' own normalisers have older Unicode tables, and no final sigma.
     """
     text = each_character(_visible, plain(sentence))
-    return each_character(_unaccented, unicodedata.normalize("NFD", text.lower())) if lowercase else text
+    text = text.lower() if lowercase else text
+    return each_character(_unaccented, unicodedata.normalize("NFD", text)) if strip_accents else text
+
+
+def uncased(sentence: str) -> str:
+    """The sentence as `text.sentences.split_lines` and `uncased` leave it."""
+    text = unicodedata.normalize("NFKD", re.sub("``|''", '"', plain(sentence)))
+    return each_character(lambda each: "" if unicodedata.category(each)[0] == "M" else each, text).lower()
+
+
+def word_encoder(model: Any) -> Callable[[Iterable[str]], list[int]]:
+    """From words to ids, by one of the `tokenizers` library's models."""
+    tokenizer: Any = tokenizers.Tokenizer(model)
+    tokenizer.pre_tokenizer = tokenizers.pre_tokenizers.WhitespaceSplit()
+    # Before 1.0, which Transformers still asks for, a tokenizer encodes without being compiled.
+    encode = (tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer).encode
+    return lambda words: list(encode(" ".join(words)).ids)
 
 
 def each_character(change: Callable[[str], str], text: str) -> str:

@@ -3,12 +3,11 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 import tokenizers
 
 from tgcm_tf.core.tokens import TokenLimit
-from tgcm_tf.runtime.tokenizer import Tokenizer, cleaned, each_character
+from tgcm_tf.runtime.tokenizer import Tokenizer, cleaned, each_character, word_encoder
 
 _LONGEST_WORD = 100  # bytes; the graph reads a longer one as unknown
 # BERT makes a word of each of these, and of each punctuation mark.
@@ -30,22 +29,21 @@ class WordPieceTokenizer(Tokenizer):
         max_tokens: int = 128,
         paragraph_tokens: int | None = None,
         read_ends: bool = False,
+        strip_accents: bool | None = None,
     ) -> None:
         self.vocabulary, self.lowercase = list(vocabulary), lowercase
+        self.strip_accents = lowercase if strip_accents is None else strip_accents
         self._limit = TokenLimit(max_tokens, paragraph_tokens, read_ends)
         ids = {piece: index for index, piece in enumerate(vocabulary)}
         self._start, self._end = ids["[CLS]"], ids["[SEP]"]
         pieces = tokenizers.models.WordPiece(ids, unk_token="[UNK]", max_input_chars_per_word=_LONGEST_WORD)
-        tokenizer: Any = tokenizers.Tokenizer(pieces)
-        tokenizer.pre_tokenizer = tokenizers.pre_tokenizers.WhitespaceSplit()
-        # Before 1.0, which Transformers still asks for, a tokenizer encodes without being compiled.
-        self._encode = (tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer).encode
+        self._encode = word_encoder(pieces)
 
     def token_ids(self, sentence: str) -> list[int]:
-        words = each_character(_set_apart, cleaned(sentence, self.lowercase)).split()
+        words = each_character(_set_apart, cleaned(sentence, self.lowercase, self.strip_accents)).split()
         # The library counts a word's characters, and the graph its bytes.
         words = [word if len(word.encode()) <= _LONGEST_WORD else "x" * (_LONGEST_WORD + 1) for word in words]
-        return [self._start, *self._encode(" ".join(words)).ids, self._end]
+        return [self._start, *self._encode(words), self._end]
 
     def token_names(self, ids: Iterable[int]) -> list[str]:
         return [self.vocabulary[index] for index in ids]

@@ -1,6 +1,7 @@
 """Strings to tensors, in the graph: words, word pieces and topics, and fitting them to a corpus."""
 
 import tgcm_tf.core.needs_tensorflow  # noqa: F401
+from tgcm_tf.text.byte_pairs import BytePairPreprocessor
 from tgcm_tf.text.sentence_pieces import SentencePiecePreprocessor
 from tgcm_tf.text.topics import TopicModel, fit_lda
 from tgcm_tf.text.vectors import read_vectors, train_vectors
@@ -8,6 +9,7 @@ from tgcm_tf.text.word_pieces import WordPiecePreprocessor
 from tgcm_tf.text.words import WordPreprocessor, tokenize
 
 __all__ = [
+    "BytePairPreprocessor",
     "SentencePiecePreprocessor",
     "TopicModel",
     "WordPiecePreprocessor",

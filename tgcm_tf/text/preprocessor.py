@@ -1,6 +1,7 @@
 """What every model's preprocessor shares: strings stop here."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import asdict
 from typing import Any
 
 import keras
@@ -38,7 +39,10 @@ class Preprocessor(keras.layers.Layer):
         self.built = True
 
     def token_ids(self, sentences: tf.Tensor) -> tf.RaggedTensor:
-        """`string[sentences]` to `int32[sentences, (tokens)]`: at least one id each, and none is 0."""
+        """`string[sentences]` to `int32[sentences, (tokens)]`: at least one id each.
+
+        None is 0 but RoBERTa's opening mark. A call gives 1 for that, which is the padding that RoBERTa never gets.
+        """
         raise NotImplementedError
 
     def token_names(self, ids: Iterable[int]) -> list[str]:
@@ -53,6 +57,10 @@ class Preprocessor(keras.layers.Layer):
         """Each sentence's number of tokens, and how many of them the model would read at most."""
         sentences = split_lines(tf.constant(list(map(as_text, paragraphs))))
         return self.token_ids(sentences.values).row_lengths().numpy() - sum(self.marks), self.limits(sentences).numpy()
+
+    def tokenizer_arguments(self) -> dict[str, Any]:
+        """Those of its twin on the ONNX engine."""
+        return asdict(self._limit)
 
     def resources(self) -> list[Any]:
         """The lookup tables and the like that an export must hold on to."""
@@ -74,7 +82,8 @@ class Preprocessor(keras.layers.Layer):
         start, end = opening + limits - self._limit.at_end(limits), ids.row_lengths() - closing
         row, position = ids.value_rowids(), tf.ragged.range(ids.row_lengths()).values
         kept = (position < tf.gather(start, row)) | (position >= tf.gather(end, row))
-        ids = tf.RaggedTensor.from_row_lengths(ids.values[kept], tf.minimum(start, end) + closing, validate=False)
+        values = tf.maximum(ids.values[kept], 1)
+        ids = tf.RaggedTensor.from_row_lengths(values, tf.minimum(start, end) + closing, validate=False)
         return {
             "token_ids": sentences.with_values(ids).to_tensor(PADDING_ID),
             "shortened": tf.reduce_any(sentences.with_values(start < end).to_tensor(False), axis=1),

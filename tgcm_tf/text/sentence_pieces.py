@@ -1,4 +1,4 @@
-"""Sentences to ALBERT's pieces."""
+"""Sentences to the pieces of ALBERT or XLM-R."""
 
 import base64
 from collections.abc import Iterable
@@ -10,28 +10,29 @@ import tensorflow_text as tf_text
 
 from tgcm_tf.runtime.sentence_pieces import SentencePieceTokenizer
 from tgcm_tf.text.preprocessor import Preprocessor
-from tgcm_tf.text.sentences import cleaned
+from tgcm_tf.text.sentences import uncased
 
 
 @keras.saving.register_keras_serializable("tgcm_tf")
 class SentencePiecePreprocessor(Preprocessor):
-    """A `Preprocessor` that gives each sentence, in lower case, as `[CLS]`, its pieces and `[SEP]`.
+    """A `Preprocessor` that gives each sentence as `[CLS]`, its pieces and `[SEP]`, or between `<s>` and `</s>`.
 
     Args:
         pieces: A SentencePiece model, in base 64.
+        lowercase: Whether to lower the case and drop accents, as ALBERT expects.
         max_tokens, paragraph_tokens, read_ends: As for `Preprocessor`.
     """
 
     marks = (1, 1)
 
-    def __init__(self, pieces: str, max_tokens: int = 128, **kwargs: Any) -> None:
+    def __init__(self, pieces: str, max_tokens: int = 128, lowercase: bool = True, **kwargs: Any) -> None:
         super().__init__(max_tokens, **kwargs)
-        self.pieces = pieces
+        self.pieces, self.lowercase = pieces, lowercase
         self._outside_the_graph = SentencePieceTokenizer(pieces)
         self._tokenizer = tf_text.SentencepieceTokenizer(base64.b64decode(pieces))
 
     def token_ids(self, sentences: tf.Tensor) -> tf.RaggedTensor:
-        ids = self._tokenizer.tokenize(cleaned(sentences, lowercase=True))
+        ids = self._tokenizer.tokenize(uncased(sentences) if self.lowercase else sentences)
         start, end = (tf.fill([ids.nrows(), 1], mark) for mark in self._outside_the_graph.marks)
         return tf.concat([start, ids, end], axis=1)
 
@@ -41,5 +42,8 @@ class SentencePiecePreprocessor(Preprocessor):
     def resources(self) -> list[Any]:
         return [self._tokenizer]
 
+    def tokenizer_arguments(self) -> dict[str, Any]:
+        return {**super().tokenizer_arguments(), "pieces": self.pieces, "lowercase": self.lowercase}
+
     def get_config(self) -> dict[str, Any]:
-        return {**super().get_config(), "pieces": self.pieces}
+        return {**super().get_config(), "pieces": self.pieces, "lowercase": self.lowercase}

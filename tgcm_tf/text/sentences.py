@@ -20,14 +20,18 @@ def split_lines(text: tf.Tensor) -> tf.RaggedTensor:
     return tf.ragged.boolean_mask(lines, tf.strings.length(lines) > 0)
 
 
-def cleaned(sentences: tf.Tensor, lowercase: bool) -> tf.Tensor:
-    """Without invisible characters and, for an uncased model, in lower case with no accents."""
+def cleaned(sentences: tf.Tensor, lowercase: bool, strip_accents: bool) -> tf.Tensor:
+    """As BERT reads them, without invisible characters."""
     text = tf.strings.regex_replace(sentences, _INVISIBLE, "")
-    if not lowercase:
-        return text
     # Not `FastBertNormalizer`, which goes further than BERT did: it also turns ß into ss and ² into 2.
-    text = tf_text.normalize_utf8(tf.strings.lower(text, encoding="utf-8"), "NFD")
-    return tf.strings.regex_replace(text, r"\p{Mn}", "")
+    text = tf.strings.lower(text, encoding="utf-8") if lowercase else text
+    return tf.strings.regex_replace(tf_text.normalize_utf8(text, "NFD"), r"\p{Mn}", "") if strip_accents else text
+
+
+def uncased(sentences: tf.Tensor) -> tf.Tensor:
+    """As ALBERT reads them: in lower case, with no combining marks, and with TeX's quotes as plain ones."""
+    text = tf_text.normalize_utf8(tf.strings.regex_replace(sentences, "``|''", '"'), "NFKD")
+    return tf.strings.lower(tf.strings.regex_replace(text, r"\p{M}", ""), encoding="utf-8")
 
 
 def sort_by_fingerprint(sentences: tf.RaggedTensor) -> tuple[tf.RaggedTensor, tf.Tensor]:

@@ -19,10 +19,11 @@ class WordPiecePreprocessor(Preprocessor):
 
     Args:
         vocabulary: BERT's pieces in the order of their ids, with `[PAD]` first.
-        lowercase: Whether to lower the case and strip accents, as uncased BERTs expect.
+        lowercase: Whether to lower the case, as uncased BERTs expect.
         max_tokens: How many pieces of a sentence the model reads, besides the two marks.
         paragraph_tokens: If given, a sentence is also held to its even share of this, though never to under 32.
         read_ends: Whether a longer sentence keeps its end as well as its start.
+        strip_accents: Whether to drop accents. By default that goes with `lowercase`.
 
     >>> preprocessor = WordPiecePreprocessor(["[PAD]", "[UNK]", "[CLS]", "[SEP]", "cafe", "##s"])
     >>> preprocessor(["Cafés shut"])["token_ids"].numpy().tolist()
@@ -38,6 +39,7 @@ class WordPiecePreprocessor(Preprocessor):
         max_tokens: int = 128,
         paragraph_tokens: int | None = None,
         read_ends: bool = False,
+        strip_accents: bool | None = None,
         **kwargs: Any,
     ) -> None:
         super().__init__(max_tokens, paragraph_tokens, read_ends, **kwargs)
@@ -47,7 +49,7 @@ class WordPiecePreprocessor(Preprocessor):
         # One string, since Keras would walk a list piece by piece whenever it tracks or saves the layer.
         self._pieces = "\n".join(pieces)
         self._start, self._end = pieces.index("[CLS]"), pieces.index("[SEP]")
-        self.lowercase = lowercase
+        self.lowercase, self.strip_accents = lowercase, lowercase if strip_accents is None else strip_accents
         self._tokenizer = tf_text.FastWordpieceTokenizer(pieces, token_out_type=tf.int32)
 
     @property
@@ -60,12 +62,19 @@ class WordPiecePreprocessor(Preprocessor):
         return [names[index] for index in ids]
 
     def token_ids(self, sentences: tf.Tensor) -> tf.RaggedTensor:
-        ids = self._tokenizer.tokenize(cleaned(sentences, self.lowercase))
+        ids = self._tokenizer.tokenize(cleaned(sentences, self.lowercase, self.strip_accents))
         start, end = (tf.fill([ids.nrows(), 1], mark) for mark in (self._start, self._end))
         return tf.concat([start, ids, end], axis=1)
 
+    def tokenizer_arguments(self) -> dict[str, Any]:
+        return {**super().tokenizer_arguments(), "vocabulary": self.vocabulary, **self._cleaning()}
+
     def get_config(self) -> dict[str, Any]:
-        return {**super().get_config(), "vocabulary": self._pieces, "lowercase": self.lowercase}
+        return {**super().get_config(), "vocabulary": self._pieces, **self._cleaning()}
+
+    def _cleaning(self) -> dict[str, bool]:
+        unusual = {"strip_accents": self.strip_accents} if self.strip_accents != self.lowercase else {}
+        return {"lowercase": self.lowercase, **unusual}  # since a subclass may not take that
 
     @classmethod
     def from_config(cls, config: dict[str, Any]) -> "WordPiecePreprocessor":

@@ -14,8 +14,7 @@ from tgcm_tf.decoding import Memory, State
 from tgcm_tf.layers.teacher import MaskPlaced, TeacherForcing, previous_picks
 from tgcm_tf.models.backbone_model import BackboneModel
 from tgcm_tf.models.conditional.settings import RECIPES, ConditionalSettings
-from tgcm_tf.text import WordPiecePreprocessor
-from tgcm_tf.text.preprocessor import Features
+from tgcm_tf.text.preprocessor import Features, Preprocessor
 
 _FUSION_LAYERS = {"add": layers.AdditiveGate, "cat": layers.Concatenation}
 
@@ -37,7 +36,7 @@ class ConditionalPointer(BackboneModel):
     settings: ConditionalSettings
 
     def __init__(
-        self, preprocessor: WordPiecePreprocessor, backbone: layers.Bert, name: str | None = None, **settings: Any
+        self, preprocessor: Preprocessor, backbone: layers.Bert, name: str | None = None, **settings: Any
     ) -> None:
         self.settings = chosen = ConditionalSettings(**settings)
         attention = chosen.width, chosen.heads, chosen.attention_dropout

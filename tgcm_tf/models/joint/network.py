@@ -18,8 +18,8 @@ from tgcm_tf.models.backbone_model import BackboneModel
 from tgcm_tf.models.joint.losses import BelongingLoss, NeighbourLoss, PrecedenceLoss
 from tgcm_tf.models.joint.settings import JointSettings
 from tgcm_tf.ordering.cautions import plainly_not_english
-from tgcm_tf.text import WordPiecePreprocessor
-from tgcm_tf.text.preprocessor import Features
+from tgcm_tf.text import BytePairPreprocessor, SentencePiecePreprocessor, WordPiecePreprocessor
+from tgcm_tf.text.preprocessor import Features, Preprocessor
 
 
 @keras.saving.register_keras_serializable("tgcm_tf")
@@ -38,7 +38,7 @@ class JointPointer(BackboneModel):
     settings: JointSettings
 
     def __init__(
-        self, preprocessor: WordPiecePreprocessor, backbone: layers.Bert, name: str | None = None, **settings: Any
+        self, preprocessor: Preprocessor, backbone: layers.Bert, name: str | None = None, **settings: Any
     ) -> None:
         self.settings = chosen = JointSettings(**settings)
 
@@ -96,12 +96,15 @@ class JointPointer(BackboneModel):
 
     def onnx_writer(self) -> GraphWriter | None:
         # The graph mirrors these classes, so it would silently miss what a subclass changes.
-        parts = type(self), type(self.preprocessor), type(self.backbone)
-        if parts != (JointPointer, WordPiecePreprocessor, layers.Bert):
+        if type(self) is not JointPointer or not self._has_stock_parts():
             return None
         from tgcm_tf.export.onnx_joint import joint_graph  # `onnx` is slow to import
 
         return joint_graph
+
+    def _has_stock_parts(self) -> bool:
+        preprocessors = WordPiecePreprocessor, SentencePiecePreprocessor, BytePairPreprocessor
+        return type(self.preprocessor) in preprocessors and type(self.backbone) is layers.Bert
 
     def _read(self, token_ids: Any) -> tuple[Any, Any, Any, Any]:
         """What the pointer takes besides the order, on symbolic or real tensors."""

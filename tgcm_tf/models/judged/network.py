@@ -18,8 +18,7 @@ from tgcm_tf.export.weights import named_weights
 from tgcm_tf.metrics import Evaluation
 from tgcm_tf.models.forks import claim_tensorflow
 from tgcm_tf.models.joint import JointPointer
-from tgcm_tf.text import WordPiecePreprocessor
-from tgcm_tf.text.preprocessor import Features
+from tgcm_tf.text.preprocessor import Features, Preprocessor
 from tgcm_tf.training import read_examples, spool_examples
 
 ALBERT = "hf://albert/albert-base-v2"
@@ -43,7 +42,7 @@ class JudgedPointer(JointPointer):
 
     def __init__(
         self,
-        preprocessor: WordPiecePreprocessor,
+        preprocessor: Preprocessor,
         backbone: layers.Bert,
         judge: layers.AlbertJudge,
         name: str | None = None,
@@ -99,8 +98,7 @@ class JudgedPointer(JointPointer):
         return weigh(self, read_examples(x, "validation data"))
 
     def onnx_writer(self) -> GraphWriter | None:
-        parts = type(self), type(self.preprocessor), type(self.backbone), type(self.judge)
-        if parts != (JudgedPointer, WordPiecePreprocessor, layers.Bert, layers.AlbertJudge):
+        if (type(self), type(self.judge)) != (JudgedPointer, layers.AlbertJudge) or not self._has_stock_parts():
             return None
         from tgcm_tf.export.onnx_judge import judged_graph
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from tgcm_tf.core.errors import InputError
 from tgcm_tf.core.verdicts import KINDS
-from tgcm_tf.export.onnx_judge import features_graph, tokenizer_arguments
+from tgcm_tf.export.onnx_judge import features_graph
 from tgcm_tf.export.weights import stored_weights
 from tgcm_tf.layers.judge import VerdictHead
 from tgcm_tf.runtime.pair_reader import PairReader
@@ -47,7 +47,7 @@ def teach_head(model: Any, corpus: Spool, most: int, seed: int) -> None:
 def read_features(model: Any, pairs: list[Pair]) -> np.ndarray:
     """`float16[pairs, 2, features]`."""
     sessions = Sessions(features_graph(model.judge, stored_weights(model)), {})
-    reader = PairReader(sessions, SentencePieceTokenizer(**tokenizer_arguments(model.judge)), remembered=0)
+    reader = PairReader(sessions, SentencePieceTokenizer(**model.judge.pieces.tokenizer_arguments()), remembered=0)
     features = np.empty((len(pairs), 2, model.judge.albert.width), np.float16)
     for start in range(0, len(pairs), _AT_ONCE):
         some = [(pair.first, pair.second) for pair in pairs[start : start + _AT_ONCE]]

@@ -51,9 +51,7 @@ class CausalModel:
 
     def log_probs(self, sentences: list[str], orders: Sequence[Sequence[int]], threads: int) -> np.ndarray:
         """The log-probability of the text that each order makes."""
-        opening, following = (
-            [self._ids(space + cleaned(s, lowercase=False)) for s in sentences] for space in ("", " ")
-        )
+        opening, following = ([self._ids(space + cleaned(s)) for s in sentences] for space in ("", " "))
 
         def stretches(order: Sequence[int]) -> Iterator[tuple[Tokens, int]]:
             """Each one's tokens, and how many of them only lead in."""

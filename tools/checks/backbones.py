@@ -1,0 +1,89 @@
+"""Compares each family of backbone, on its real weights, with Transformers. It needs the extra `benchmark`.
+
+It prints a Markdown table: the sentences whose ids differ, in the graph and on the ONNX engine; the largest difference
+in a sentence's vectors; and how well those of the ONNX engine's 8-bit arithmetic agree with them.
+"""
+
+import argparse
+import sys
+from typing import Any
+
+import numpy as np
+
+import tgcm_tf
+from tgcm_tf.cli.console import import_tensorflow_quietly, run
+from tgcm_tf.runtime.about import About
+from tgcm_tf.runtime.tokenizer import plain
+
+MODELS = """
+    google-bert/bert-base-cased distilbert/distilbert-base-uncased albert/albert-base-v2 FacebookAI/roberta-base
+    FacebookAI/xlm-roberta-base sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
+""".split()
+UNUSUAL = [
+    "A naïve café owner in São Paulo, Zoë Dvořák, met Nguyễn Văn Đức.",
+    "Meißner’s 75 km² … “ﬁne”—İstanbul, Łódź; ½ × 3 ≠ ∞, €5 & $6_7. She'd said ``no''.",
+    "東京は大きい。 한국어 문장. Привет, мир! مرحبا بالعالم. नमस्ते दुनिया. สวัสดี",
+    "Well done 🎉🎉, said the 👩‍👩‍👧 in 🇫🇷 ❤️.",
+]
+SENTENCES = 8  # whose vectors are compared
+
+
+def in_8_bits(bert: Any, rows: list[list[int]]) -> list[np.ndarray]:
+    """Each sentence's vectors, as the ONNX engine computes them."""
+    from tgcm_tf.export.onnx_bert import Tokens, encode_tokens
+    from tgcm_tf.export.weights import stored_weights
+    from tgcm_tf.runtime.builder import FLOAT, INT64, GraphBuilder
+    from tgcm_tf.runtime.sessions import Sessions
+
+    graph = GraphBuilder({f"bert/{name}": each for name, each in stored_weights(bert).items()}, embed=True)
+    ids, positions, sentences = (graph.input(name, INT64, "tokens") for name in Tokens._fields[:3])
+    own, marks = graph.input("own", FLOAT, "tokens", 1), graph.input("marks", FLOAT, "tokens", bert.width)
+    tokens = Tokens(ids, positions, sentences, own, marks)
+    vectors = encode_tokens(graph, bert, "bert", tokens, np.zeros((bert.depth, bert.heads)))
+    session = Sessions(graph.finish("bert", {"x": (vectors, ["tokens", bert.width])}).SerializeToString(), {}).on(1)
+
+    def read(ids: np.ndarray) -> np.ndarray:
+        floats = np.ones((len(ids), 1), np.float32), np.zeros((len(ids), bert.width), np.float32)
+        return session.run(None, dict(zip(Tokens._fields, (ids, np.arange(len(ids)), 0 * ids, *floats), strict=True)))[
+            0
+        ]
+
+    return [read(np.array(row)) for row in rows]
+
+
+def compare(name: str, sentences: list[str]) -> list[str]:
+    import tensorflow as tf
+    import torch
+    from transformers import AutoModel, AutoTokenizer
+
+    preprocessor, bert = tgcm_tf.models.load_backbone(f"hf://{name}")
+    theirs = AutoTokenizer.from_pretrained(name)(sentences)["input_ids"]
+    light = About("", 1.0, preprocessor.tokenizer_arguments(), b"").open_tokenizer()
+    ours = preprocessor.token_ids(tf.constant(sentences)).to_list(), map(light.token_ids, sentences)
+    differing = [[text for text, a, b in zip(sentences, rows, theirs, strict=True) if a != b] for rows in ours]
+    for text in differing[0][:5]:
+        print(f"{name} differs on: {text[:200]}", file=sys.stderr)
+    reference, rows = AutoModel.from_pretrained(name).eval(), theirs[:SENTENCES]
+    exact = np.concatenate([reference(torch.tensor([row]))[0][0].detach().numpy() for row in rows])
+    found = np.concatenate([bert(tf.constant(row), tf.constant([len(row)])) for row in rows])
+    centred = (each - exact.mean(axis=0) for each in (exact, np.concatenate(in_8_bits(bert, rows))))
+    agreement = np.corrcoef(*(each.ravel() for each in centred))[0, 1]
+    return [*(f"{len(each):,}" for each in differing), f"{np.abs(found - exact).max():.0e}", f"{agreement:.3f}"]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("files", metavar="FILE", nargs="*", help="more sentences, in any input format")
+    parser.add_argument("--models", nargs="+", default=MODELS, help="on Hugging Face (default: one of each family)")
+    args = parser.parse_args()
+    given = (sentence for path in args.files for paragraph in tgcm_tf.read_paragraphs(path) for sentence in paragraph)
+    sentences = list(map(plain, [*UNUSUAL, *given]))
+    import_tensorflow_quietly()
+    print(f"| Model | Ids differ, of {len(sentences):,}: graph | ONNX engine | Vectors differ by | In 8 bits |")
+    print("|---|---|---|---|---|")
+    for name in args.models:
+        print(f"| `{name}` | {' | '.join(compare(name, sentences))} |", flush=True)
+
+
+if __name__ == "__main__":
+    sys.exit(run(main))
