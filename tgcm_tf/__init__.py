@@ -12,7 +12,9 @@ if TYPE_CHECKING:
     from tgcm_tf.core.errors import InputError, ModelError, ServingError, TgcmError, TgcmWarning
     from tgcm_tf.core.results import Insertion, OddOne, Ordering, Score
     from tgcm_tf.corpus import read_paragraphs, split_sentences
-    from tgcm_tf.documents import Finding, Solution, review, solve
+    from tgcm_tf.documents.findings import Finding
+    from tgcm_tf.documents.reviewing import review
+    from tgcm_tf.documents.solving import Solution, solve
     from tgcm_tf.loading import load
     from tgcm_tf.models import TGCM, ConditionalPointer, JointPointer, JudgedPointer
 
@@ -57,10 +59,10 @@ _HOMES = {
     "JointPointer": "models",
     "JudgedPointer": "models",
     "load": "loading",
-    "review": "documents",
-    "solve": "documents",
-    "Finding": "documents",
-    "Solution": "documents",
+    "review": "documents.reviewing",
+    "solve": "documents.solving",
+    "Finding": "documents.findings",
+    "Solution": "documents.solving",
     "read_paragraphs": "corpus",
     "split_sentences": "corpus",
     "Ordering": "results",

@@ -16,7 +16,7 @@ from tgcm_tf.corpus.lines import STANDARD_INPUT, source_name
 from tgcm_tf.presets import CAREFUL, REVIEW_THRESHOLD
 
 if TYPE_CHECKING:
-    from tgcm_tf.documents import Finding
+    from tgcm_tf.documents.findings import Finding
     from tgcm_tf.documents.passages import Passage
 
 

@@ -11,7 +11,7 @@ from tgcm_tf.corpus.lines import STANDARD_INPUT
 from tgcm_tf.presets import CAREFUL
 
 if TYPE_CHECKING:
-    from tgcm_tf.documents import Solution
+    from tgcm_tf.documents.solving import Solution
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

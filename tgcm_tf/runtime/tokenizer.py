@@ -66,7 +66,7 @@ def cleaned(sentence: str, lowercase: bool = False, strip_accents: bool = False)
 
 def uncased(sentence: str) -> str:
     """The sentence as `text.sentences.split_lines` and `uncased` leave it."""
-    text = unicodedata.normalize("NFKD", re.sub("``|''", '"', plain(sentence)))
+    text = unicodedata.normalize("NFKD", re.sub("``|''", '"', plain(sentence))).replace("\0", "")
     return each_character(lambda each: "" if unicodedata.category(each)[0] == "M" else each, text).lower()
 
 

@@ -31,7 +31,8 @@ def cleaned(sentences: tf.Tensor, lowercase: bool, strip_accents: bool) -> tf.Te
 def uncased(sentences: tf.Tensor) -> tf.Tensor:
     """As ALBERT reads them: in lower case, with no combining marks, and with TeX's quotes as plain ones."""
     text = tf_text.normalize_utf8(tf.strings.regex_replace(sentences, "``|''", '"'), "NFKD")
-    return tf.strings.lower(tf.strings.regex_replace(text, r"\p{M}", ""), encoding="utf-8")
+    # TensorFlow's `lower` would stop at a NUL.
+    return tf.strings.lower(tf.strings.regex_replace(text, r"[\p{M}\x00]", ""), encoding="utf-8")
 
 
 def sort_by_fingerprint(sentences: tf.RaggedTensor) -> tuple[tf.RaggedTensor, tf.Tensor]:

@@ -13,11 +13,12 @@ from tgcm_tf.corpus import Record, read_records
 from tgcm_tf.corpus.choices import Choices
 from tgcm_tf.corpus.lines import Text
 from tgcm_tf.corpus.reading import checked
-from tgcm_tf.documents import Finding, Solution, answers
+from tgcm_tf.documents import answers
+from tgcm_tf.documents.findings import Finding
 from tgcm_tf.documents.passages import read_passages
 from tgcm_tf.documents.questions import read_sheet
 from tgcm_tf.documents.reviewing import SCREENED, Reviewer
-from tgcm_tf.documents.solving import solve_questions
+from tgcm_tf.documents.solving import Solution, solve_questions
 from tgcm_tf.loading import load
 from tgcm_tf.ordering import Orderer
 from tgcm_tf.presets import BUNDLED, CAREFUL, PRESETS

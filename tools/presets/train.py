@@ -69,7 +69,7 @@ STAGES = {
     6: Stage(passes(PROSE), 2.5e-4, 1e-4, 32, 0.0, validation=60),
     7: Stage(passes(WIDE), 3e-4, 1e-4, 32, 0.0, validation=60, runs=480, strays=0.4),
     8: Stage(passes(EVEN), 2.5e-4, 9e-5, 32, 0.0, validation=60, runs=180, strays=0.4),
-    9: Stage(passes(EVEN, 0.75), 1.5e-4, 6e-5, 32, 0.0, validation=60, runs=180, strays=0.4),
+    9: Stage(passes(EVEN, 0.5), 1.2e-4, 5e-5, 32, 0.0, validation=60, runs=90, strays=0.4),
 }
 WARMUP = 0.03
 # What the stored model's own `fit` uses: gentle enough to keep what it knows.
