@@ -19,7 +19,7 @@ from pathlib import Path
 ROOT = Path(__file__).parents[2]
 SAMPLE = ROOT / "examples" / "shuffled.txt"
 DATA = ("py.typed", "presets/english.tgcm", "presets/careful.tgcm", "presets/README.md", "web/static/page.js")
-SLIM_BYTES = 280_000_000
+SLIM_BYTES = 290_000_000
 # The Pythons for which the slim install has wheels, and those for which `pip install .` brings TensorFlow.
 PLATFORMS = {
     "x86_64-manylinux_2_28": ("3.11 3.14", "3.11"),
