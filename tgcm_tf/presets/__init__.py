@@ -25,9 +25,9 @@ PRESETS = {
     THOROUGH: Preset(CAREFUL_FILE, "HuggingFaceTB/SmolLM2-135M@93efa2f097d58c2a74874c7e644dbc9b0cee75a2"),
 }
 # The fields of `FluencyWeights`, as `tools/presets/thorough.py` fits them.
-FLUENCY_WEIGHTS = 0.9, 0.15
+FLUENCY_WEIGHTS = 0.94, 0.15
 # The least confidence that a review reports, as `tools/presets/score_review.py --fit` sets it.
-REVIEW_THRESHOLD = 0.8
+REVIEW_THRESHOLD = 0.85
 
 MODEL_FILE = "model.keras"  # in a run folder
 

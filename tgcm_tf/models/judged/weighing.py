@@ -22,7 +22,7 @@ from tgcm_tf.runtime.sessions import thread_count
 from tgcm_tf.training.strays import plant
 
 # The spread of a normal prior round each weight's present value, so that a few paragraphs cannot move it far.
-# Strays are few among sentences, so the weights of belonging need a wider one to move at all.
+# Strays are few among sentences, so the weights of belonging have a wider one.
 _ORDER_SPREAD, _BELONGING_SPREAD = 0.3, 1.0
 
 
