@@ -28,7 +28,7 @@ BEES = (
 
 
 def review(path=None, **options):
-    return tgcm_tf.review(path, model=Numbered(), **options)
+    return tgcm_tf.review(path, model=Numbered(), **{"threshold": 0.7, **options})
 
 
 def places(findings):
