@@ -50,11 +50,11 @@ def stray_finding(passage: Passage, index: int, confidence: float) -> Finding:
 
 def order_finding(passage: Passage, part: list[int], log_probs: dict[Order, float], confidence: float) -> Finding:
     """`log_probs` are of orders of the sentences at the places in `part`. The others stay where they are."""
-    changes = (order for order in log_probs if moved(order))
-    best = max(changes, key=lambda order: log_probs[order] - _MOVE_COST * len(moved(order)))
+    moves = {order: indices for order in log_probs if (indices := moved(order))}
+    best = max(moves, key=lambda order: log_probs[order] - _MOVE_COST * len(moves[order]))
     source = {place: part[index] for place, index in zip(part, best, strict=True)}
     order = [source.get(place, place) for place in range(len(passage.sentences))]
-    moving = [place for place in order if place in {part[index] for index in moved(best)}]
+    moving = [part[index] for index in best if index in moves[best]]
     steps: list[str] = []
     for index in moving:
         place, what = order.index(index), _quoted(passage.sentences[index]) if steps else "it"

@@ -89,16 +89,13 @@ class Reviewer:
         """Its strays, and then at most one finding on the order of each part of it."""
         if passage.silenced or not passage.is_prose or self._is_foreign(passage):
             return []
-        findings: list[Finding] = []
-        spoken_for: set[int] = set()
+        findings: dict[int, Finding] = {}  # by sentence, since parts overlap
         leads_on = passage.sentences[-1].endswith(":")  # so it belongs to the list or the code that follows
         for part in parts(len(passage.sentences) - leads_on):
-            strays = {finding.index for finding in findings if finding.kind == "stray"}
+            strays = {index for index, finding in findings.items() if finding.kind == "stray"}
             for finding in self._findings(passage, [place for place in part if place not in strays]):
-                if finding.index not in spoken_for:
-                    findings.append(finding)
-                    spoken_for.add(finding.index)
-        return findings
+                findings.setdefault(finding.index, finding)
+        return list(findings.values())
 
     def _findings(self, passage: Passage, part: list[int]) -> Iterator[Finding]:
         """A stray hides the rest, so they are read again without it."""
