@@ -59,6 +59,12 @@ EVEN = """
     textbooks=.35 health=.2 guides=.35 cookbooks=.2 crafts=.3 steps=.4 fiction=.25 novels=.03 nonfiction=.1 children=.25
     simplewiki=.05 wikinews=.08
 """
+# Most from the corpora that still have unseen paragraphs.
+FRESH = """
+    roc=.25 sind=.04 news=.38 wiki=.19 recipes=.2 acl=.04 nips=.35 arxiv=.006 nsf=.02
+    textbooks=.9 health=.5 guides=.7 cookbooks=.35 crafts=.4 steps=.7 fiction=.7 novels=.18 nonfiction=.45 children=.5
+    simplewiki=.18 wikinews=.32
+"""
 WITH_RUNS = "textbooks health guides fiction simplewiki wikinews".split()
 STAGES = {
     1: Stage(passes(FIRST), 5e-4, 1.5e-4, 24, 0.0),
@@ -70,6 +76,7 @@ STAGES = {
     7: Stage(passes(WIDE), 3e-4, 1e-4, 32, 0.0, validation=60, runs=480, strays=0.4),
     8: Stage(passes(EVEN), 2.5e-4, 9e-5, 32, 0.0, validation=60, runs=180, strays=0.4),
     9: Stage(passes(EVEN, 0.5), 1.2e-4, 5e-5, 32, 0.0, validation=60, runs=90, strays=0.4),
+    10: Stage(passes(FRESH), 2.5e-4, 9e-5, 48, 0.0, validation=60, runs=300, strays=0.4),
 }
 WARMUP = 0.03
 # What the stored model's own `fit` uses: gentle enough to keep what it knows.
