@@ -150,6 +150,6 @@ def test_offline_and_uncached_the_network_is_named(monkeypatch):
     def offline(*_, **__):
         raise errors.LocalEntryNotFoundError("offline")
 
-    monkeypatch.setattr("tgcm_tf.backbones.checkpoint.hf_hub_download", offline)
+    monkeypatch.setattr("tgcm_tf.core.checkpoint.hf_hub_download", offline)
     with pytest.raises(ModelError, match="the network does not reach"):
         load_backbone("hf://owner/model")

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tgcm_tf.backbones.checkpoint import HUB, Checkpoint
+from tgcm_tf.core.checkpoint import HUB, Checkpoint
 from tgcm_tf.core.errors import InputError, ModelError
 from tgcm_tf.core.files import StrPath
 

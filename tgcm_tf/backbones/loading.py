@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from tgcm_tf.backbones.checkpoint import Checkpoint
 from tgcm_tf.backbones.families import Conversion, Unsupported, convert
 from tgcm_tf.backbones.hub import fill_bert, in_keras_hubs_layout, open_backbone
 from tgcm_tf.backbones.tokenizers import read_tokenizer
+from tgcm_tf.core.checkpoint import Checkpoint
 from tgcm_tf.core.errors import InputError
 from tgcm_tf.core.files import StrPath
 from tgcm_tf.core.tokens import PADDING_ID

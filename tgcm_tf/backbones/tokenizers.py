@@ -1,13 +1,10 @@
 """From a checkpoint's tokenizer files to the preprocessor that gives the same ids in the graph."""
 
-import base64
-from collections.abc import Iterator
 from typing import Any
 
-from sentencepiece.sentencepiece_model_pb2 import ModelProto
-
-from tgcm_tf.backbones.checkpoint import Checkpoint
 from tgcm_tf.backbones.families import Config, Unsupported
+from tgcm_tf.core.checkpoint import Checkpoint
+from tgcm_tf.core.unigram import normalizer_steps, sentence_piece_model
 from tgcm_tf.text import BytePairPreprocessor, SentencePiecePreprocessor, WordPiecePreprocessor
 from tgcm_tf.text.preprocessor import Preprocessor
 
@@ -50,24 +47,9 @@ def _word_pieces(checkpoint: Checkpoint, vocabulary: list[str], normalizer: Conf
 
 
 def _sentence_pieces(described: Config, limits: Config) -> Preprocessor:
-    """The model is written anew, since XLM-R's own numbers its pieces otherwise, and many folders have none."""
-    steps = {step["type"]: step for step in _steps(described.get("normalizer"))}
+    steps = normalizer_steps(described)
     if not steps.keys() <= _SENTENCE_PIECE_STEPS or len(_UNCASED & steps.keys()) == 1:
         raise Unsupported(f"its tokenizer normalises text by {', '.join(steps)}, unlike ALBERT's and XLM-R's")
     if described["model"].get("byte_fallback"):
         raise Unsupported("its tokenizer has byte_fallback")
-    model, special = ModelProto(), {token["id"] for token in described.get("added_tokens", []) if token["special"]}
-    for index, (piece, score) in enumerate(described["model"]["vocab"]):
-        kind = "UNKNOWN" if index == described["model"]["unk_id"] else "CONTROL" if index in special else "NORMAL"
-        model.pieces.add(piece=piece, score=score, type=kind)
-    table = steps.get("Precompiled", {}).get("precompiled_charsmap") or ""
-    model.normalizer_spec.precompiled_charsmap = base64.b64decode(table)
-    pieces = base64.b64encode(model.SerializeToString()).decode()
-    return SentencePiecePreprocessor(pieces, lowercase="Lowercase" in steps, **limits)
-
-
-def _steps(normalizer: Config | None) -> Iterator[Config]:
-    if normalizer:
-        yield normalizer
-        for inner in normalizer.get("normalizers", []):
-            yield from _steps(inner)
+    return SentencePiecePreprocessor(sentence_piece_model(described), lowercase="Lowercase" in steps, **limits)

@@ -7,18 +7,21 @@ from itertools import islice, pairwise
 from typing import NamedTuple
 
 from tgcm_tf.core.errors import InputError
+from tgcm_tf.corpus import scripts
 from tgcm_tf.corpus.records import Record
+from tgcm_tf.corpus.scripts import CIRCLED, LOWER, UNSPACED, UPPER
 from tgcm_tf.corpus.sentences import holds_several, is_finished
 
-FIRST_NAMES = "A", "a", "1", "P", "i", "I", "S1"
+FIRST_NAMES = "A", "a", "1", "P", "i", "I", "S1", *scripts.FIRSTS
 
-_NAME = r"[Ss]\d{1,2}|\d{1,3}|[IVX]{2,5}|[ivx]{2,5}|[A-Za-z]"
+_NAME = rf"[Ss]\d{{1,2}}|\d{{1,3}}|[IVX]{{2,5}}|[ivx]{{2,5}}|[A-Za-z]|{scripts.NAME}"
 _END = r"(?:\*\*)?"
 # Markdown may put a label in bold, or a backslash before its punctuation.
 _LABEL = re.compile(
     rf"""(?:\*\*(?=\S{{2,6}}\*\*))?(?:(?:Sentence|Statement|Option)\ )?(?:
-        \\?\(\s?(?P<round>{_NAME})\s?\\?\)[.:]?{_END}\s* | \\?\[(?P<square>{_NAME})\\?\][.:]?{_END}\s*
-      | (?P<closed>{_NAME})\.?\\?\){_END}\s* | (?P<dotted>{_NAME})\\?\.{_END}(?:\s+|$|(?=[A-Z][a-z]))
+        \\?[(（]\s?(?P<round>{_NAME})\s?\\?[)）][.:]?{_END}\s* | \\?[\[【](?P<square>{_NAME})\\?[\]】][.:]?{_END}\s*
+      | (?P<closed>{_NAME})\.?\\?[)）]{_END}\s* | (?P<circled>[{CIRCLED}])[.．、]?\s* | (?P<wide>{_NAME})[．、：]\s*
+      | (?P<dotted>{_NAME})\\?\.{_END}(?:\s+|$|(?=[{UPPER}][{LOWER}]|[{UNSPACED}{CIRCLED}]))
       | (?P<colon>{_NAME})\s?:{_END}(?:\s+|$|(?=[A-Z])) | (?P<spaced>{_NAME})(?:\t|\s[-–—]\s)\s*
       | (?P<mark>S\d{{1,2}})\s+ | \\?[-–—*+]\s+ | [•◦▪■●○‣·⁃➢\uf0b7\uf0a7]\s*
     )""",
@@ -27,7 +30,7 @@ _LABEL = re.compile(
 _MARK = re.compile(r"[Ss]\d+")
 _ROMAN = "i ii iii iv v vi vii viii ix x".split()
 _MOST_MARKS = 300  # that are looked at in one line
-_WORD_START = re.compile(r"(?<=\s)\S")
+_WORD_START = re.compile(r"(?<=[\s。！？；：])\S")
 
 
 class Label(NamedTuple):
@@ -40,7 +43,7 @@ class Label(NamedTuple):
     @property
     def like_an_initial(self) -> bool:
         """Whether it could be the start of a name."""
-        return self.style == "dotted" and len(self.name) == 1 and self.name.isalpha()
+        return self.style == "dotted" and len(self.name) == 1 and self.name.lower() != self.name.upper()
 
 
 def find_label(sentence: str, bare: bool = False) -> Label | None:
@@ -61,8 +64,8 @@ def follows(name: str, following: str) -> bool:
         return bool(name and following)
     if name.isdecimal() and following.isdecimal():
         return int(following) == int(name) + 1
-    romans = (name.lower(), following.lower()) in pairwise(_ROMAN)
-    return romans or (len(name) == len(following) == 1 and ord(following) == ord(name) + 1)
+    listed = (name.lower(), following.lower()) in pairwise(_ROMAN) or (name, following) in scripts.STEPS
+    return listed or (len(name) == len(following) == 1 and ord(following) == ord(name) + 1)
 
 
 def cut_at_labels(text: str, nearby: Collection[str]) -> list[str]:
@@ -74,6 +77,7 @@ def cut_at_labels(text: str, nearby: Collection[str]) -> list[str]:
         for at, other in marks:
             stopped = is_finished(text[max(at - 24, 0) : at]) or text[at - 2] == "_"
             fragment = other.style == label.style == "round" and other.name.isupper()
+            fragment |= other.style == label.style == "circled"
             if at > starts[-1] + 3 and follows(label.name, other.name) and (stopped or fragment):
                 starts, label = [*starts, at], other
             elif (
@@ -91,7 +95,7 @@ def cut_at_labels(text: str, nearby: Collection[str]) -> list[str]:
         number = re.fullmatch(r"\D{0,9}\d+\W*", text[:at][:20]) and at < 20
         if (
             label.name in FIRST_NAMES
-            and label.text[0].isupper()
+            and (label.text[0].isupper() or (label.text[0].isalpha() and not label.text[0].islower()))
             and (number or is_finished(text[max(at - 24, 0) : at]))
         ):
             inner = run(at, label)
@@ -174,7 +178,7 @@ def _pins(names: list[str], where: str) -> tuple[int | None, int | None]:
 def picks(option: str, names: Sequence[str], exact_case: bool = False) -> list[str]:
     """The labels that an option such as `BDAC` or `2, 1, 3` lists, and any other characters but separators."""
     known = "".join(f"{re.escape(name)}|" for name in sorted(names, key=len, reverse=True))
-    found = re.findall(rf"{known}[^\s,>()\[\]→–-]", option[:1000], 0 if exact_case else re.IGNORECASE)
+    found = re.findall(rf"{known}[^\s,，、،>()（）\[\]→–—-]", option[:1000], 0 if exact_case else re.IGNORECASE)
     spelling = {} if exact_case else {name.casefold(): name for name in names}
     return [pick if pick in names else spelling.get(pick.casefold(), pick) for pick in found]
 

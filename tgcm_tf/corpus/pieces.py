@@ -7,16 +7,24 @@ from typing import NamedTuple
 from tgcm_tf.corpus.labels import Label, cut_at_labels, find_label, follows
 from tgcm_tf.corpus.lines import Line
 from tgcm_tf.corpus.plain import unwrap
+from tgcm_tf.corpus.scripts import ANSWER_WORDS, CIRCLED, QUESTION_WORDS
 from tgcm_tf.corpus.sentences import is_finished
 
-NUMBER = re.compile(r"[#*\s]*(?:Q|Qn|Que|Ques|Question|QUESTION)\.?\s?(?:No\.?\s?|#)?(\d{1,3})\b[.):*\s-]*")
+NUMBER = re.compile(
+    rf"[#*\s]*(?:Q|Qn|Que|Ques|Question|QUESTION|{QUESTION_WORDS}|第(?=\d+[题題問]))\.?\s?(?:No\.?\s?|[#№]\s?)?"
+    r"(\d{1,3})[题題問]?\b[.):．、：*\s-]*"
+)
 # What heads the options, or gives the answer away.
 KEY = re.compile(
     r"\W*(?=[A-Z])(?i:ans\.|(?:(?:correct )?(?:answer|ans|option|choice)s?|solution|explanation|key)[ *]*(?:[:–-]|$))"
+    rf"|\W*(?:{ANSWER_WORDS})[ *]*(?:[:：】]|$)"
 )
 BLANK = re.compile(r"[\s_.…?\\–—-]*")
 
-_ORDER = re.compile(r"(?!.*\.$)(?=...)(?:(?:[A-Z]{3,6}|[A-Za-z]|[ivxIVX]+)(?![A-Za-z])|[\d\s,>()\[\]→–.-])++")
+_ORDER = re.compile(
+    r"(?!.*\.$)(?=...)(?:(?:[A-Z]{3,6}|[A-Za-z]|[ivxIVX]+)(?![A-Za-z])|(?:[А-ЕΑ-Ζ]{3,6}|[А-Еа-еΑ-Ζα-ζ])(?!\w)"
+    rf"|[\d\s,、>()\[\]→–.{CIRCLED}-])++"
+)
 
 
 class Piece(NamedTuple):

@@ -15,7 +15,8 @@ from tgcm_tf.corpus.plain import blocks
 from tgcm_tf.corpus.records import BadQuestion, Item, Record
 from tgcm_tf.corpus.sentences import holds_several, is_finished
 
-_PROMPT = re.compile(r"[?:]$|\b(?:(?:re-?)?arrange|order|sequence|odd one)\b", re.IGNORECASE)  # after the sentences
+# What is asked after the sentences.
+_PROMPT = re.compile(r"[?:？：؟]$|\b(?:(?:re-?)?arrange|order|sequence|odd one)\b|排[序列]|順[序番]", re.IGNORECASE)
 _OPTIONS = re.compile(r"^(?:options?|choices?):\s*", re.IGNORECASE)
 _KEY_HEADING = re.compile(r"\W*(?:answers|solutions|(?:answer )?keys?)\W*", re.IGNORECASE)  # of a whole sheet's
 _AHEAD = 12

@@ -6,6 +6,8 @@ from itertools import pairwise
 import sentencex
 
 from tgcm_tf.core.errors import InputError
+from tgcm_tf.core.languages import ENGLISH, language_of
+from tgcm_tf.corpus.scripts import LOWER, UPPER
 
 _OPENERS, _CLOSERS = "\"'‘“«‹„(\\[*_", "\"'’”»›)\\]*_」』）"
 _EMOJI = "[\U0001f1e6-\U0001faff\u2600-\u27bf\u2b50\u200d\ufe0f]"
@@ -14,7 +16,7 @@ _STOPS = ".!?…。！？।॥؟۔"
 # What follows a stop and belongs to its sentence.
 _TAIL = rf"(?:[{_CLOSERS}]|{_NOTE}| ?{_EMOJI}|[ \u00a0\u202f](?:»|'')(?!\w)){{0,40}}"
 _AFTER_STOP = re.compile(rf"(?<=[{_STOPS}]){_TAIL}")
-_END = re.compile(rf"[{_STOPS}:]{_TAIL}\s*$")
+_END = re.compile(rf"(?:[{_STOPS}:：]|[α-ωά-ώ][;\u037e]){_TAIL}\s*$")
 
 # sentencex would not split between a pair of brackets or quotes.
 _PLAIN = str.maketrans("…\n\r\u00a0\u202f", ".    ") | dict.fromkeys(map(ord, '"“”„«»()[]{}<>「」『』`'), ord("x"))
@@ -22,6 +24,7 @@ _HIDDEN = re.compile(rf"(?<=[{_STOPS}])(?![.!?]){_TAIL}(?=\s)|(?<!\S)[{_OPENERS}
 # A stop ends no abbreviation in tokenised text, after a bracket, or after these words, which sentencex takes for some.
 _SURE_STOP = re.compile(
     r"(?<=[^.\s]) [.!?](?= [^.])|[)\]”]\.(?= +[A-Z])| (?:me|no|art|ill|arc|fed|may|ok)\.(?=\s+\W?[^\W\d])"
+    rf"|。(?!。)|[！？](?![！？{_CLOSERS}])"
 )
 _SPEECH_TAG = re.compile(
     r"(?<=[!?][\"'’”»]) (?:I|(?:[A-Z][\w.]* ){0,2}[A-Z]\w+) (?:ask|repli|answer|cri|shout|call|whisper|exclaim|demand"
@@ -31,13 +34,17 @@ _LEADS_ON = re.compile(
     r"\b(?:Mrs?|Ms|Messrs|Dr|Prof|Rev|Hon|Gen|Col|Maj|Lt|Sgt|Capt|Adm|Gov|Sen|Pres|Mt|[Ee]\.g|[Ii]\.e|cf|vs|viz|approx)\."
     r"|\b(?i:eqs?|figs?|refs?|tab|thm|sec|ch|vols?|pp|ca)\.(?=\s\W?\d)|\b[ap]\.m\.(?=\s(?:[A-Z]\w+day|[A-Z]{2,4})\b)"
 )
-_SMALL_WORD = re.compile(r"(?<!\w{6}\.)(?<! \.)\s*[a-z]++(?![\w-]{0,9}[A-Z\d])")  # after what may be an abbreviation
+# After what may be an abbreviation.
+_SMALL_WORD = re.compile(rf"(?<!\w{{6}}\.)(?<! \.)(?<![。！？])\s*[{LOWER}]++(?![\w-]{{0,9}}[{UPPER}\d])")
+_INNER_STOP = re.compile(r"\.\W{0,9}\w")  # where the language matters
+_INITIAL = re.compile(rf"(?<![\w°-])[{UPPER}]\.(?=\s*\w)")
+_GREEK_QUESTION = re.compile(rf"(?<=[α-ωά-ώ])[;\u037e](?=\s+[{UPPER}])")
 _NO_SPACE = re.compile(r"(?<=[.!?])[A-Za-z]")
 _GOES_ON = re.compile(r"\s*(?:[,;:]|\.(?:\s|$))|\W{0,40}$|(?<=[」』])[とっ]|(?<=\.)[A-Z](?![a-z]*[\s,'’])")
 
 
 def split_sentences(text: str) -> list[str]:
-    """Splits prose into sentences. It knows the abbreviations of English, and the stops of other scripts too.
+    """Splits prose into sentences. It tells the language from the text, and goes by its abbreviations and stops.
 
     >>> split_sentences("Dr. Lee left at 5 p.m. on Friday. She took 2.5 hours.")
     ['Dr. Lee left at 5 p.m. on Friday.', 'She took 2.5 hours.']
@@ -59,10 +66,14 @@ def split_sentences(text: str) -> list[str]:
 
 def _cuts(text: str) -> list[int]:
     bare = _HIDDEN.sub(lambda found: " " * len(found[0]), text.encode(errors="replace").decode())
-    spans = sentencex.get_sentence_boundaries("en", bare.translate(_PLAIN))
+    language = language_of(text) if _INNER_STOP.search(text) else ENGLISH
+    spans = sentencex.get_sentence_boundaries(language, bare.translate(_PLAIN))
     ends = [span["start_index"] + len(span["text"].rstrip()) for span in spans]
-    ends += [stop.end() for stop in _SURE_STOP.finditer(text)]
-    return sorted({tail.end() for end in ends if (tail := _AFTER_STOP.match(text, end))})
+    # sentencex knows initials only in English.
+    initials = {found.end() for found in _INITIAL.finditer(text) if language != ENGLISH or not found[0].isascii()}
+    ends = [end for end in ends if end not in initials] + [stop.end() for stop in _SURE_STOP.finditer(text)]
+    cuts = {tail.end() for end in ends if (tail := _AFTER_STOP.match(text, end))}
+    return sorted(cuts | {mark.end() for mark in _GREEK_QUESTION.finditer(text)})
 
 
 def is_finished(text: str) -> bool:

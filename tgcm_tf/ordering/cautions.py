@@ -1,20 +1,11 @@
 """What a model warns of, once each: that it shortened a sentence, and that a text is not in its language."""
 
-import re
-from functools import cache
 from typing import Any
 
 from tgcm_tf.core.caller import CALLER, warn
+from tgcm_tf.core.languages import ENGLISH, language_of
 from tgcm_tf.core.paragraphs import as_line
 
-# Text with its share of these is taken for English unasked, since the identifier takes 0.4 s and 100 MB to load.
-_COMMON = frozenset(
-    "the and of to that with you it its this these are were be been has have from not by or they she his her we our "
-    "your their will can but then when which".split()
-)
-_COMMON_SHARE = 0.05
-_LEAST_BYTES, _MOST_CHARACTERS = 40, 2000
-_PLAINLY_NOT = 1e-3  # the identifier's probability of English
 _QUOTED = 40  # characters
 
 
@@ -45,23 +36,8 @@ class Cautions:
 
 
 def plainly_not_english(sentences: list[str]) -> bool:
-    """Whether a paragraph is long enough to tell, and in another language.
-
-    >>> plainly_not_english(["Der Hund lief davon.", "Am Abend kam er müde zurück."])
-    True
-    """
-    text = " ".join(sentences)[:_MOST_CHARACTERS].lower()
-    words = re.findall(r"[^\W\d_]+", text)
-    if len("".join(words).encode()) < _LEAST_BYTES or sum(w in _COMMON for w in words) >= _COMMON_SHARE * len(words):
-        return False
-    return bool(dict(_identifier().rank(text))["en"] < _PLAINLY_NOT)
-
-
-@cache
-def _identifier() -> Any:
-    from py3langid.langid import MODEL_FILE, LanguageIdentifier
-
-    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    """Whether a paragraph is long enough to tell, and in another language."""
+    return language_of(" ".join(sentences)) != ENGLISH
 
 
 def _name(sentences: list[str], number: int | None) -> str:

@@ -1,19 +1,17 @@
 """A causal language model that scores the orders of a paragraph."""
 
-import json
+import os
 from collections.abc import Iterator, Sequence
 from itertools import chain
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-import safetensors
 import tokenizers
 
 from tgcm_tf.core.caller import stop_if_abandoned
-from tgcm_tf.core.errors import ModelError, TgcmError
+from tgcm_tf.core.checkpoint import Checkpoint
+from tgcm_tf.core.errors import InputError, ModelError, TgcmError
 from tgcm_tf.core.files import StrPath
-from tgcm_tf.runtime.language.fetching import fetch
 from tgcm_tf.runtime.language.graphs import FAMILIES, Config, Family, open_graphs
 from tgcm_tf.runtime.language.trees import Tokens, Tree, grow_trees
 from tgcm_tf.runtime.tokenizer import cleaned
@@ -34,15 +32,19 @@ class CausalModel:
     """
 
     def __init__(self, source: StrPath) -> None:
+        if not isinstance(source, str | os.PathLike):
+            raise InputError(f"Expected a language model's name or folder, got a {type(source).__name__}.")
+        checkpoint = Checkpoint(os.fspath(source), "the language model", "use the preset careful, which needs none")
         try:
-            config = json.loads(fetch(source, "config.json").read_bytes())
+            config = checkpoint.settings("config.json", needed=True)
             family = _family(config, source)  # before the wait for the weights
-            tokenizer: Any = tokenizers.Tokenizer.from_file(str(fetch(source, "tokenizer.json")))
+            tokenizer: Any = tokenizers.Tokenizer.from_file(str(checkpoint.need("tokenizer.json")))
             self._encode = (tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer).encode
             self._start = int(config["bos_token_id"])
             positions = config.get("n_positions") or config["max_position_embeddings"]
             self._half = min(_SENTENCE_TOKENS, (positions - 2) // (_STRETCH + 1)) // 2
-            self._body, self._head = open_graphs(family, config, _tensors(fetch(source, "model.safetensors")))
+            # NumPy knows bfloat16 once `onnx` is imported.
+            self._body, self._head = open_graphs(family, config, checkpoint.tensors())
         except TgcmError:
             raise
         except Exception as error:  # the readers' errors have no base class of their own
@@ -94,9 +96,3 @@ def _family(config: Config, source: StrPath) -> Family:
         if settings.get(name, needed) != needed:
             raise ModelError(f"{source} has {name}={settings[name]}. Choose a language model with {name}={needed}.")
     return FAMILIES[kind]
-
-
-def _tensors(file: Path) -> Iterator[tuple[str, np.ndarray]]:
-    # NumPy knows bfloat16 once `onnx` is imported.
-    with safetensors.safe_open(file, "np") as stored:
-        yield from ((name, stored.get_tensor(name)) for name in stored.keys())  # noqa: SIM118 (it is no mapping)

@@ -16,14 +16,19 @@ _WEIGHTS = "model.safetensors"
 
 
 class Checkpoint:
-    """The files of a folder, or of `hf://OWNER/MODEL` or `hf://OWNER/MODEL@REVISION`."""
+    """The files of a folder, or of `OWNER/MODEL` or `OWNER/MODEL@REVISION`, which may follow `hf://`.
 
-    def __init__(self, name: str) -> None:
-        self.name, self._offline = name, False
+    Args:
+        what: Its part, in messages.
+        otherwise: What to do if it cannot be downloaded.
+    """
+
+    def __init__(self, name: str, what: str = "the backbone", otherwise: str = "name a folder that holds it") -> None:
+        self.name, self._what, self._otherwise, self._offline = name, what, otherwise, False
 
     def find(self, file: str) -> Path | None:
-        """The file, if the checkpoint has it."""
-        if not self.name.startswith(HUB):
+        """The file, if the checkpoint has it. A download shows a progress bar."""
+        if Path(self.name).is_dir():
             return path if (path := Path(self.name, file)).is_file() else None
         model, _, revision = self.name.removeprefix(HUB).partition("@")
         try:
@@ -32,7 +37,8 @@ class Checkpoint:
             self._offline |= isinstance(error, errors.LocalEntryNotFoundError)
             return None
         except (OSError, ValueError, errors.HfHubHTTPError) as error:
-            raise self.refusal(f"Hugging Face does not give it out ({' '.join(str(error).split())[:200]})") from error
+            cause = " ".join(str(error).split())[:200]
+            raise self.refusal(f"it is no folder, and Hugging Face does not give it out ({cause})") from error
 
     def need(self, file: str) -> Path:
         """The file, or an error that says whether the network or the checkpoint is at fault."""
@@ -40,8 +46,8 @@ class Checkpoint:
             return path
         if self._offline:
             raise ModelError(
-                f"{self.name} is not on this computer, and the network does not reach Hugging Face, or that does not "
-                "give it out. Connect and try again, or name a folder that holds the model."
+                f"{self.name.partition('@')[0]} is not on this computer, and the network does not reach Hugging Face, "
+                f"or that does not give it out. It is downloaded once. Connect and try again, or {self._otherwise}."
             )
         raise self.refusal(f"it has no {file}")
 
@@ -65,4 +71,4 @@ class Checkpoint:
                 raise self.refusal(f"its {file} is damaged: {error}") from error
 
     def refusal(self, cause: str) -> ModelError:
-        return ModelError(f"{self.name}: cannot load the backbone, since {cause}.")
+        return ModelError(f"{self.name}: cannot load {self._what}, since {cause}.")
