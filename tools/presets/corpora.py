@@ -14,10 +14,28 @@ Paragraphs = list[list[str]]
 BENCHMARKS = "roc sind news wiki recipes acl nips arxiv nsf".split()
 PROSE = "textbooks health guides cookbooks steps children fiction simplewiki wikinews".split()
 JUDGED = [*PROSE, "roc", "news", "wiki", "nips"]  # on which the judges are weighed and scored
+IN_OTHER_LANGUAGES = "x_textbooks x_wiki x_novels x_guides x_children".split()
+KEPT_OUT = "pl", "tr"  # languages that no model is trained or tuned on
 
 
 def read(data: Path, corpus: str, split: str) -> Paragraphs:
+    """The paragraphs of two sentences or more. Those of one language stay together."""
+    if corpus in IN_OTHER_LANGUAGES:
+        by_language = read_by_language(data, [corpus], split)
+        return [p for language, each in by_language.items() if language not in KEPT_OUT for p in each]
     return [p for p in tgcm_tf.read_paragraphs(data / corpus / f"{split}.jsonl.gz") if len(p) > 1]
+
+
+def read_by_language(data: Path, corpora: list[str], split: str) -> dict[str, Paragraphs]:
+    by_language: dict[str, Paragraphs] = {}
+    for row in (row for corpus in corpora for row in _rows(data, corpus, split)):
+        by_language.setdefault(row["lang"], []).append(row["sentences"])
+    return by_language
+
+
+def _rows(data: Path, corpus: str, split: str) -> list[dict[str, Any]]:
+    with gzip.open(data / corpus / f"{split}.jsonl.gz", "rt", encoding="utf-8") as lines:
+        return list(map(json.loads, lines))
 
 
 def sample(paragraphs: list[Any], most: int) -> list[Any]:
@@ -39,9 +57,8 @@ class Placed(NamedTuple):
 
 
 def read_placed(data: Path, corpus: str, split: str) -> list[Placed]:
-    with gzip.open(data / corpus / f"{split}.jsonl.gz", "rt", encoding="utf-8") as lines:
-        rows = map(json.loads, lines)
-        return [Placed(row["doc"], int(row["id"].rpartition("#")[2]), row["sentences"]) for row in rows]
+    rows = _rows(data, corpus, split)
+    return [Placed(row["doc"], int(row["id"].rpartition("#")[2]), row["sentences"]) for row in rows]
 
 
 def read_runs(data: Path, corpus: str, split: str, longest: int = 5) -> list[list[list[str]]]:
