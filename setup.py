@@ -69,6 +69,7 @@ if __name__ == "__main__":
         install_requires=FULL,
         extras_require={
             "benchmark": ["torch>=2.4", "transformers>=4.41"],
+            "gpu": ['tensorflow[and-cuda]; sys_platform == "linux" and python_version < "3.14"'],
             "plots": PLOTS,
             "notebooks": [*PLOTS, "jupyterlab>=4"],
             "dev": [*PLOTS, *CHECKS],

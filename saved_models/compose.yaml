@@ -1,7 +1,8 @@
 # docker compose --file saved_models/compose.yaml up
 services:
   serving:
-    image: tensorflow/serving:2.19.0
+    image: tensorflow/serving:2.20.0
+    platform: linux/amd64 # the only one that it is built for
     entrypoint: tensorflow_model_server
     command:
       - --port=8500

@@ -12,6 +12,7 @@ import toy
 
 # Handing a toy's work to another thread costs more than doing it, and the other test worker has that core.
 os.environ.update(TF_NUM_INTRAOP_THREADS="1", OMP_NUM_THREADS="1")
+os.environ["CUDA_VISIBLE_DEVICES"] = "-1"  # the tolerances are a CPU's
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=40, database=None, suppress_health_check=list(HealthCheck)

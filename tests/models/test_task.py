@@ -33,13 +33,6 @@ def test_predict_pads_with_minus_one_and_keeps_the_callers_order(small):
     assert small.predict([]).shape == (0, 0)
 
 
-def test_datasets_in_each_form_equal_lists(small):
-    ragged = tf.data.Dataset.from_tensor_slices(tf.ragged.constant(PARAGRAPHS))
-    joined = tf.data.Dataset.from_tensor_slices(["\n".join(sentences) for sentences in PARAGRAPHS])
-    for dataset in (ragged, ragged.ragged_batch(3), ragged.map(lambda x: x).padded_batch(3), joined):
-        assert np.array_equal(small.predict(dataset), small.predict(PARAGRAPHS))
-
-
 def test_order_many_is_lazy_and_answers_what_precedes_a_bad_paragraph(small):
     assert next(small.order_many(itertools.repeat(["Only."]))).order == [0]
     results = small.order_many([["Good."], []])

@@ -19,6 +19,7 @@ import toy
 from tgcm_tf import InputError, runs
 from tgcm_tf.core.paragraphs import as_text
 from tgcm_tf.runs.checkpoint import load_checkpoint, read_progress
+from tgcm_tf.runs.devices import describe_devices
 
 SUPPORT = Path(toy.__file__).parent
 NETWORKS = ["joint", "conditional-add", "tgcm"]
@@ -144,3 +145,23 @@ def test_mixed_precision_follows_float32_and_is_stored_as_it(network, precision,
     if export:
         served = tf.saved_model.load(str(export)).signatures["score"](text=tf.constant([as_text(valid[0])]))
         assert served["log_prob"][0].numpy() == pytest.approx(loaded.score(valid[0]).log_prob, abs=1e-5)
+
+
+def test_a_deterministic_run_turns_on_tensorflows_determinism(tmp_path, write_jsonl):
+    from tensorflow.python.framework import config  # the public API can neither ask nor undo
+
+    train = write_jsonl(tmp_path / "train.jsonl", toy.corpus(12))
+    changes = {**toy.SIZES, "depth": 1, "epochs": 1, "deterministic": True}
+    settings = runs.resolve_settings([train], "joint", backbone=toy.backbone_folder(), changes=changes)
+    try:
+        runs.train(settings, tmp_path / "run", verbose=0)
+        assert config.is_op_determinism_enabled()
+    finally:
+        config.disable_op_determinism()
+    assert runs.RunFolder(tmp_path / "run").read_settings().deterministic
+
+
+def test_a_run_names_the_gpu_that_it_uses(monkeypatch):
+    monkeypatch.setattr(tf.config, "get_visible_devices", lambda kind: ["T4", "A100"])
+    monkeypatch.setattr(tf.config.experimental, "get_device_details", lambda gpu: {"device_name": gpu})
+    assert describe_devices(tf.distribute.get_strategy()) == "GPU 0 (T4)"

@@ -118,6 +118,22 @@ def test_a_run_fine_tunes_a_stored_model_with_a_new_schedule(tmp_path, write_jso
             runs.resolve_settings([train], from_model=start, **arguments)
 
 
+@pytest.mark.parametrize("network", ["joint", "tgcm-s"])
+def test_fine_tuning_changes_dropout_and_keeps_the_weights(network, tmp_path, write_jsonl, caplog):
+    train, model = write_jsonl(tmp_path / "train.jsonl", toy.corpus(12)), toy.NETWORKS[network](toy.corpus(12))
+    model.save(tmp_path / "start.keras")
+    changes = dict.fromkeys([name for name in asdict(model.settings) if name.endswith("dropout")], 0.25)
+    changes |= {"epochs": 1, "learning_rate": 1e-9} | ({"backbone_rate": 0} if network == "joint" else {})
+    settings = runs.resolve_settings([train], from_model=tmp_path / "start.keras", changes=changes)
+    with caplog.at_level("INFO", "tgcm_tf"):
+        runs.train(settings, tmp_path / "run", verbose=0)
+    tuned = tgcm_tf.load(tmp_path / "run")
+    assert {layer.rate for layer in tuned._flatten_layers() if isinstance(layer, keras.layers.Dropout)} == {0.25}
+    for before, after in zip(model.trainable_weights, tuned.trainable_weights, strict=True):
+        assert np.allclose(before, after, atol=1e-6)
+    assert "Training on the CPU." in caplog.messages
+
+
 def test_a_stored_model_is_known_by_its_architecture(model):
     name, network = describe_stored(keras.saving.serialize_keras_object(model))
     assert (name, network) == (model.name.replace("_", "-"), asdict(model.settings))

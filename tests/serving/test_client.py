@@ -1,8 +1,8 @@
 """The client against a server, and against stand-ins that fail."""
 
 import itertools
-import math
 import shutil
+import socket
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -70,15 +70,35 @@ def test_a_wrong_name_or_version_is_named(client, name, version):
         Client(client.address, name, version=version).order(["A."])
 
 
-def test_a_request_that_does_not_fit_its_signature_is_an_invalid_argument(client):
-    matrix, no_pins = predict_request("toy", "score", ["A."]), predict_request("toy", "score", ["A."])
-    matrix.inputs["text"].CopyFrom(tf.make_tensor_proto([[1]]))
-    no_pins.model_spec.signature_name = "beam_search"
+def raw_answer(client, request):
     with grpc.insecure_channel(client.address) as channel:
-        for request in (matrix, no_pins):
-            with pytest.raises(grpc.RpcError) as caught:
-                service.PredictionServiceStub(channel).Predict(request, timeout=30)
-            assert caught.value.code() == grpc.StatusCode.INVALID_ARGUMENT
+        return service.PredictionServiceStub(channel).Predict(request, timeout=30)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "code"),
+    [
+        (lambda request: request.inputs["text"].CopyFrom(tf.make_tensor_proto([[1]])), "INVALID_ARGUMENT"),
+        (lambda request: setattr(request.model_spec, "signature_name", "beam_search"), "INVALID_ARGUMENT"),
+        (lambda request: setattr(request.model_spec, "signature_name", "other"), "FAILED_PRECONDITION"),
+        (lambda request: setattr(request.model_spec, "version_label", "stable"), "INVALID_ARGUMENT"),
+        (lambda request: setattr(request.model_spec, "name", ""), "INVALID_ARGUMENT"),
+        (lambda request: request.output_filter.extend(["steps", "steps"]), "INVALID_ARGUMENT"),
+    ],
+)
+def test_a_bad_request_gets_tf_servings_code(client, spoil, code):
+    spoil(request := predict_request("toy", "score", ["A."]))
+    with pytest.raises(grpc.RpcError) as caught:
+        raw_answer(client, request)
+    assert caught.value.code().name == code
+
+
+def test_values_come_in_the_typed_fields(client, exported):
+    outputs = raw_answer(client, predict_request("toy", "serving_default", [as_text(PARAGRAPHS[0])] * 2)).outputs
+    expected = exported.model.order(PARAGRAPHS[0], beam=1)
+    assert list(outputs["order"].int_val) == expected.order * 2
+    assert list(outputs["log_prob"].float_val) == pytest.approx([expected.log_prob] * 2, abs=1e-4)
+    assert not any(tensor.tensor_content for tensor in outputs.values())
 
 
 @pytest.mark.slow
@@ -160,12 +180,21 @@ def client_of(servicer, **options):
         server.stop(None)
 
 
-def test_passing_faults_are_retried_with_growing_waits(monkeypatch):
-    waits = []
-    monkeypatch.setattr("tgcm_tf.serving.engine.time.sleep", waits.append)
-    with client_of(Failing("UNAVAILABLE", "RESOURCE_EXHAUSTED", "ABORTED"), retries=3) as client:
-        assert client.order(["A.", "B."]).sentences == ["B.", "A."]
-    assert [math.ceil(math.log2(wait / 0.1)) for wait in waits] == [0, 1, 2]
+def test_passing_faults_are_retried_even_for_a_large_request():
+    with client_of(servicer := Failing("UNAVAILABLE", "RESOURCE_EXHAUSTED", "ABORTED"), retries=3) as client:
+        assert client.order(["A.", "B" * 900_000]).order == [1, 0]
+        client.retries, servicer.codes = 0, ["ABORTED"]
+        with pytest.raises(ServingError, match="ABORTED"):
+            client.order(["A.", "B."])
+    assert len(servicer.sizes) == 5
+
+
+def test_more_retries_than_grpc_makes_wait_for_the_server():
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        for retries, code in (1, "UNAVAILABLE"), (30, "DEADLINE_EXCEEDED"):
+            with pytest.raises(ServingError, match=code):
+                Client(f"127.0.0.1:{closed.getsockname()[1]}", "toy", retries=retries, timeout=4).metadata()
 
 
 @pytest.mark.parametrize(

@@ -44,6 +44,10 @@ def test_the_command_hands_over_to_tf_serving_where_it_is_on_the_path(exported, 
     assert caught.value.code == (str(binary), [str(binary), *flags])
     assert "listens on every interface" in capsys.readouterr().err
     assert main(["serve", str(exported.folder), "--host", "127.0.0.1"]) == 2
+    with pytest.raises(SystemExit) as caught:
+        main(["serve", str(exported.folder), "--port", "0"])
+    port = int(caught.value.code[1][1].removeprefix("--port="))
+    assert port > 0 and f":{port} with" in capsys.readouterr().out
 
 
 def test_a_broken_version_leaves_the_old_one_serving(exported, tmp_path, caplog):

@@ -80,6 +80,7 @@ def progress_on_stderr() -> Iterator[None]:
 def import_tensorflow_quietly() -> None:
     """Imports TensorFlow without its start-up messages, unless TF_CPP_MIN_LOG_LEVEL asks for them."""
     require_tensorflow()
+    os.environ["KERAS_BACKEND"] = "tensorflow"  # whatever the user's other programs run on
     if "tensorflow" in sys.modules or os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3") != "3":
         return
     # Some messages come from C++ before any log level applies, so the descriptor itself is redirected.

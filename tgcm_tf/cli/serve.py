@@ -4,6 +4,7 @@ import argparse
 import os
 import shutil
 import signal
+import socket
 import sys
 import warnings
 from contextlib import ExitStack
@@ -86,5 +87,9 @@ def _become_tf_serving(binary: str, name: str, args: argparse.Namespace) -> None
         warnings.warn(f"{_BINARY} listens on every interface. --built-in stays on loopback.", TgcmWarning, stacklevel=1)
     elif args.host not in _EVERY_INTERFACE:
         raise InputError(f"{_BINARY} listens on every interface, not only on {args.host}. Pass --built-in for that.")
-    flags = {"port": args.port, "model_name": name, "model_base_path": args.folder.resolve()}
+    if not (port := args.port):  # it refuses 0
+        with socket.create_server((_LOOPBACK, 0)) as probe:
+            port = probe.getsockname()[1]
+    print(f"Serving {name} on 0.0.0.0:{port} with {_BINARY}.", flush=True)
+    flags = {"port": port, "model_name": name, "model_base_path": args.folder.resolve()}
     os.execv(binary, [binary, *(f"--{flag}={value}" for flag, value in flags.items())])

@@ -1,10 +1,11 @@
-"""Telling the full install from the slim one, which has no TensorFlow."""
+"""Whether the Keras engine can run here. The slim install has no TensorFlow."""
 
 import platform
 import sys
+from importlib import import_module
 from importlib.util import find_spec
 
-from tgcm_tf.core.errors import MissingExtraError
+from tgcm_tf.core.errors import MissingExtraError, TgcmError
 
 
 def has_tensorflow() -> bool:
@@ -25,3 +26,17 @@ def require_tensorflow() -> None:
         "Training, exporting, gRPC and the Keras engine need TensorFlow, which this install leaves out. "
         f"{place} a clone of tgcm-tf, run: pip install ."
     )
+
+
+def require_tensorflow_backend() -> None:
+    """Refuses a Keras that `KERAS_BACKEND` or `keras.json` has put on another backend. It imports Keras."""
+    try:
+        backend = import_module("keras").backend.backend()
+    except ModuleNotFoundError as error:
+        if (backend := error.name) not in ("jax", "torch", "openvino"):
+            raise
+    if backend != "tensorflow":
+        raise TgcmError(
+            f"Keras is set to run on {backend}, and these models are built on TensorFlow's operations. Set "
+            'KERAS_BACKEND=tensorflow before Python imports Keras, or only answer, with tgcm_tf.load(engine="onnx").'
+        )

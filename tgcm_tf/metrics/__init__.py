@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 from tgcm_tf.core.install import has_tensorflow, require_tensorflow
 from tgcm_tf.metrics.calibration import calibration_error
 from tgcm_tf.metrics.evaluation import Evaluation
-from tgcm_tf.metrics.intervals import Tally, estimate, interval, summarize, tally
+from tgcm_tf.metrics.intervals import Tally, estimate, interval, p_value, summarize, tally
+from tgcm_tf.metrics.tasks import insertion_test, shuffle_test
 
 # Where Keras is in use already, importing this package lets it open a model that was compiled with these.
 if TYPE_CHECKING or (sys.modules.get("keras") and has_tensorflow()):
@@ -39,7 +40,10 @@ __all__ = [
     "Tally",
     "calibration_error",
     "estimate",
+    "insertion_test",
     "interval",
+    "p_value",
+    "shuffle_test",
     "standard_metrics",
     "summarize",
     "tally",

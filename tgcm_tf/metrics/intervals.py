@@ -1,4 +1,4 @@
-"""Scores kept paragraph by paragraph, and the 95% bootstrap intervals drawn from them."""
+"""Scores kept paragraph by paragraph, and the 95% bootstrap intervals and p-values drawn from them."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
@@ -65,15 +65,25 @@ def interval(scores: Tally, seed: int = 0) -> tuple[float, float]:
     return float(low), float(high)
 
 
+def p_value(differences: Tally, seed: int = 0) -> float:
+    """The two-sided chance of so large a mean if two systems were alike, from 2,000 random swaps of their answers."""
+    each, random = differences.values * differences.weights, np.random.default_rng(seed)
+    swapped = np.abs([each @ (2 * random.integers(2, size=len(each)) - 1) for _ in range(_RESAMPLES)])
+    return (int(np.sum(swapped >= abs(each.sum()) - 1e-9)) + 1) / (_RESAMPLES + 1)
+
+
 def summarize(tallies: dict[str, Tally], minus: dict[str, Tally] | None = None, seed: int = 0) -> dict[str, Any]:
     """Each metric by name, and their `intervals`.
 
     With `minus`, another system's tallies, these are of the difference. The intervals are then paired:
-    each resample draws the same paragraphs for both systems.
+    each resample draws the same paragraphs for both systems. `p_values` has each difference's `p_value`.
     """
     if minus is not None:
         if not all(np.array_equal(scores.weights, minus[name].weights) for name, scores in tallies.items()):
             raise InputError("A paired interval needs both systems' scores on the same paragraphs.")
         tallies = {name: Tally(mine.values - minus[name].values, mine.weights) for name, mine in tallies.items()}
     intervals = {name: list(interval(scores, seed)) for name, scores in tallies.items()}
-    return {**{name: estimate(scores) for name, scores in tallies.items()}, "intervals": intervals}
+    summary = {**{name: estimate(scores) for name, scores in tallies.items()}, "intervals": intervals}
+    if minus is not None:
+        summary["p_values"] = {name: p_value(scores, seed) for name, scores in tallies.items()}
+    return summary

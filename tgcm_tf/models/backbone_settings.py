@@ -18,7 +18,7 @@ class BackboneSettings:
         max_tokens: How many word pieces of a sentence the model reads.
         learning_rate: AdamW's rate above the backbone.
         backbone_rate: Its rate in the backbone.
-        weight_decay: AdamW's decay.
+        weight_decay: AdamW's decay, which spares biases and norms.
         tune_pieces: Whether the backbone's table of word pieces is trained with the rest of it.
         frozen_epochs: How long the backbone is held still at first. None is two epochs, but never the last.
         warmup: The share of the steps over which the rates rise.

@@ -46,9 +46,9 @@ class Network(Orderer, keras.Model):
         """The lookup tables and the like that an export must hold on to."""
         return self.preprocessor.resources()
 
-    def _paragraphs(self, data: Any) -> Iterator[list[str]]:
+    def _paragraphs(self, data: Any, lazily: bool = True) -> Iterator[list[str]]:
         claim_tensorflow()  # reading a dataset runs it
-        return iterate_paragraphs(data)
+        return iterate_paragraphs(data, lazily)
 
     def layer_graph(self) -> list[dict[str, Any]]:
         """The steps of the functional graph, as Keras's config lists them, for `plot_network`."""

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ import keras
 import numpy as np
 import tensorflow as tf
 
+from tgcm_tf.core.caller import warn
 from tgcm_tf.core.checks import check_format_version, check_whole_number
 from tgcm_tf.core.errors import InputError
 from tgcm_tf.core.files import StrPath
@@ -19,11 +21,14 @@ from tgcm_tf.metrics import Evaluation, OrderMetric
 from tgcm_tf.models.forks import claim_tensorflow
 from tgcm_tf.models.network import Network
 from tgcm_tf.models.storage.compact import save_compact
+from tgcm_tf.text.datasets import first_batches
 from tgcm_tf.text.preprocessor import Preprocessor
 from tgcm_tf.training import PointerLoss, Scheduled, Validation, training_batches
-from tgcm_tf.training.examples import split_examples
+from tgcm_tf.training.examples import read_examples, split_examples, training_examples
+from tgcm_tf.training.gpus import warn_of_unused_gpu
 from tgcm_tf.training.replicas import from_chief, spans_workers
 from tgcm_tf.training.step import train_step
+from tgcm_tf.training.stock import refuse, refuse_labelled
 from tgcm_tf.training.validation import evaluate_with_callbacks
 
 FORMAT_VERSION = 2  # which adds settings that have defaults, so format 1 opens as it is
@@ -57,8 +62,9 @@ class OrderingModel(Network):
         self,
         optimizer: Any = "auto",
         loss: Any = "auto",
-        *,
+        loss_weights: Any = None,
         metrics: Any = None,
+        *,
         jit_compile: Any = False,
         **kwargs: Any,
     ) -> None:
@@ -67,12 +73,15 @@ class OrderingModel(Network):
         An `OrderMetric` among `metrics` joins the standard ones, which `evaluate` and validation compute
         from decoded orders. Any other metric sees the teacher-forced logits of training.
         """
+        if jit_compile is True:
+            warn("jit_compile is left off: XLA needs fixed shapes, and those of packed sentences change in each batch.")
         given = keras.tree.flatten(metrics or [])
         super().compile(
             optimizer=self.default_optimizer() if optimizer == "auto" else optimizer,
             loss=PointerLoss() if loss == "auto" else loss,
             metrics=[metric for metric in given if not isinstance(metric, OrderMetric)] or None,
-            jit_compile=jit_compile is True,  # "auto" would compile again for each batch shape on a GPU
+            loss_weights=loss_weights,
+            jit_compile=False,
             **kwargs,
         )
         # Behind a function, since Keras would log any metric that it finds on the model at each training step.
@@ -86,25 +95,34 @@ class OrderingModel(Network):
     def fit(
         self,
         x: Any,
-        *,
-        epochs: int = 1,
+        y: None = None,
         batch_size: int | None = None,
-        validation_data: Any = None,
-        validation_split: float = 0.0,
-        validation_freq: int | Sequence[int] = 1,
-        validation_beam: int = DEFAULT_BEAM,
-        callbacks: Sequence[keras.callbacks.Callback] | None = None,
+        epochs: int = 1,
         verbose: Any = "auto",
-        seed: int | None = None,
+        callbacks: Sequence[keras.callbacks.Callback] | None = None,
+        validation_split: float = 0.0,
+        validation_data: Any = None,
+        shuffle: bool = True,
+        class_weight: None = None,
+        sample_weight: Any = None,
         initial_epoch: int = 0,
-        initial_step: int = 0,
         steps_per_epoch: int | None = None,
+        validation_steps: int | None = None,
+        validation_batch_size: int | None = None,
+        validation_freq: int | Sequence[int] = 1,
+        *,
+        validation_beam: int = DEFAULT_BEAM,
+        seed: int | None = None,
+        initial_step: int = 0,
     ) -> keras.callbacks.History:
         """Trains on paragraphs in their authors' order. Arguments not listed are as in Keras.
 
         Args:
-            x: An iterable of paragraphs, or a finite `tf.data.Dataset` of them. It is read once, into a
-                temporary file if it is large.
+            x: An iterable of paragraphs, or a `tf.data.Dataset` of them. It is read once, into a temporary file
+                if it is large. One that never ends needs `steps_per_epoch`.
+            batch_size: By default that of a batched dataset, or else the network's own.
+            shuffle: Whether the paragraphs are shuffled. Their sentences always are.
+            sample_weight: A number for each paragraph, which multiplies its losses.
             validation_data: The same. It is shuffled and decoded after each epoch, which logs `val_tau`,
                 `val_pmr`, `val_accuracy` and the other scores of `evaluate`, and calibrates the model.
             validation_beam: The beam for that decoding.
@@ -113,10 +131,16 @@ class OrderingModel(Network):
                 then see two trainings: the rest of that epoch, and the epochs after it.
         """
         claim_tensorflow()
+        refuse("fit", y=y, class_weight=class_weight)
+        refuse_labelled(validation_data)
         check_whole_number("epochs", epochs, least=0)
-        batch_size = self.default_batch_size if batch_size is None else batch_size
-        check_whole_number("batch_size", batch_size)
-        train, valid = split_examples(x, validation_data, validation_split)
+        check_whole_number("steps_per_epoch", steps_per_epoch or 1)
+        warn_of_unused_gpu()
+        in_all = max(epochs, 1) * (steps_per_epoch or 0)
+        train, batch_size = training_examples(x, sample_weight, batch_size, self.default_batch_size, in_all)
+        if validation_data is None:
+            train, held_out = split_examples(train, validation_split, x)
+            validation_data = held_out or None
         steps = steps_per_epoch or math.ceil(len(train) / batch_size)
         if not 0 <= initial_step < steps:
             raise InputError(f"initial_step must be below the {steps} steps of an epoch, not {initial_step}.")
@@ -124,11 +148,13 @@ class OrderingModel(Network):
         if schedule := self._schedule():
             schedule.plan(done=initial_epoch * steps + initial_step, total=epochs * steps)
             callbacks = [*schedule.callbacks(epochs, initial_epoch, initial_step), *callbacks]
-        if valid:
+        if validation_data is not None:
             check_whole_number("validation_beam", validation_beam)
+            some = first_batches(validation_data, validation_steps, validation_batch_size or batch_size)
+            valid = read_examples(some, "validation data")
             due = range(0, epochs + 1, validation_freq) if isinstance(validation_freq, int) else validation_freq
-            validation = Validation(lambda: self._validate(valid, validation_beam), callbacks, due)
-            callbacks = [validation, *callbacks]
+            validate = partial(self._validate, valid, validation_beam, validation_batch_size)
+            callbacks = [Validation(validate, callbacks, due), *callbacks]
         seed = int(from_chief(self.distribute_strategy, np.random.randint(2**31) if seed is None else seed))
         if epochs and not (initial_epoch or initial_step):
             self._learn_from(train, seed)
@@ -138,7 +164,7 @@ class OrderingModel(Network):
         def run(first: int, last: int, skipped: int) -> keras.callbacks.History:
             with self.distribute_strategy.scope():
                 done = first * steps + skipped
-                batches = training_batches(train, self.preprocessor, batch_size, seed, done, self.stray_share)
+                batches = training_batches(train, self.preprocessor, batch_size, seed, done, self.stray_share, shuffle)
             options = {"callbacks": callbacks, "verbose": verbose, "shuffle": False}
             return super(OrderingModel, self).fit(
                 batches, initial_epoch=first, epochs=last, steps_per_epoch=steps - skipped, **options
@@ -172,14 +198,17 @@ class OrderingModel(Network):
     def evaluate(
         self,
         x: Any,
+        y: None = None,
+        batch_size: int | None = None,
+        verbose: Any = "auto",
+        sample_weight: None = None,
+        steps: int | None = None,
+        callbacks: Sequence[keras.callbacks.Callback] | None = None,
+        return_dict: bool = False,
         *,
         beam: int | None = None,
         aim: str | None = None,
         seed: int = 0,
-        batch_size: int | None = None,
-        return_dict: bool = False,
-        callbacks: Sequence[keras.callbacks.Callback] | None = None,
-        verbose: Any = "auto",
     ) -> dict[str, float] | list[float]:
         """Shuffles each paragraph with `seed`, decodes it and scores the result. It prints nothing.
 
@@ -187,6 +216,9 @@ class OrderingModel(Network):
             `loss`, `tau`, `pmr`, `accuracy`, `accuracy_micro`, `head`, `tail` and `adjacent`, as a list or
             by name. One-sentence paragraphs are left out.
         """
+        claim_tensorflow()
+        refuse("evaluate", y=y, sample_weight=sample_weight)
+        x = first_batches(x, steps, batch_size or self.default_batch_size)
         for callback in callbacks or []:
             callback.set_model(self)
         scores = evaluate_with_callbacks(
@@ -194,20 +226,40 @@ class OrderingModel(Network):
         )
         return scores if return_dict else list(scores.values())
 
+    def predict(
+        self,
+        x: Any,
+        batch_size: int | None = None,
+        verbose: Any = "auto",
+        steps: int | None = None,
+        callbacks: Sequence[keras.callbacks.Callback] | None = None,
+        *,
+        beam: int | None = None,
+        aim: str | None = None,
+    ) -> np.ndarray:
+        """The paragraphs' orders as `int32[paragraphs, n]`, padded with -1. It prints nothing."""
+        claim_tensorflow()
+        x = first_batches(x, steps, batch_size or self.default_batch_size)
+        told = keras.callbacks.CallbackList(callbacks, model=self)
+        told.on_predict_begin()
+        orders = super().predict(x, batch_size, beam=beam, aim=aim)
+        told.on_predict_end()
+        return orders
+
     def calibrate(self, x: Any) -> float:
         """Fits `temperature` to paragraphs that the model was not trained on, and returns it."""
         self._calibrate(x)
         return float(self.temperature.numpy())
 
-    def _calibrate(self, x: Any) -> Evaluation:
+    def _calibrate(self, x: Any, batch_size: int | None = None) -> Evaluation:
         """Returns the greedy evaluation that it rests on, whose orders and loss no temperature changes."""
-        greedy = self.assess(x, beam=1)
+        greedy = self.assess(x, beam=1, batch_size=batch_size)
         self.temperature.assign(greedy.best_temperature())
         return greedy
 
-    def _validate(self, valid: list[list[str]], beam: int) -> dict[str, float]:
-        greedy = self._calibrate(valid)
-        scores = self._scores(greedy if beam == 1 else self.assess(valid, beam=beam))
+    def _validate(self, valid: list[list[str]], beam: int, batch_size: int | None) -> dict[str, float]:
+        greedy = self._calibrate(valid, batch_size)
+        scores = self._scores(greedy if beam == 1 else self.assess(valid, beam=beam, batch_size=batch_size))
         # Workers that differed in rounding could stop at different epochs.
         *values, temperature = from_chief(self.distribute_strategy, [*scores.values(), self.temperature.numpy()])
         self.temperature.assign(temperature)
@@ -228,9 +280,16 @@ class OrderingModel(Network):
         save_compact(self, self.onnx_writer(), Path(filepath))
 
     def export(
-        self, filepath: StrPath, format: str | None = None, *, beam: int = DEFAULT_BEAM, aim: str = DEFAULT_AIM
+        self,
+        filepath: StrPath,
+        format: str | None = None,
+        verbose: bool | None = None,
+        input_signature: None = None,
+        *,
+        beam: int = DEFAULT_BEAM,
+        aim: str = DEFAULT_AIM,
     ) -> Path:
-        """Writes the model for another runtime, and returns its path.
+        """Writes the model for another runtime, and returns its path. It prints nothing.
 
         Args:
             format: `"tf_saved_model"`, a folder that takes strings, or `"onnx"`, a file for the ONNX engine. By
@@ -238,6 +297,7 @@ class OrderingModel(Network):
             beam, aim: For the SavedModel's `beam_search`. The ONNX engine takes them with each call instead.
         """
         claim_tensorflow()
+        refuse("export", input_signature=input_signature)
         path = Path(filepath)
         if export_format(path, format) == "onnx":
             if (beam, aim) != (DEFAULT_BEAM, DEFAULT_AIM):

@@ -173,7 +173,10 @@ class Orderer:
 
         So no model can profit from the order in which sentences arrive. One-sentence paragraphs are left out.
         """
-        search, paragraphs = Search(beam, aim), list(with_an_order(self._paragraphs(x), "evaluation data"))
+        search, paragraphs = (
+            Search(beam, aim),
+            list(with_an_order(self._paragraphs(x, lazily=False), "evaluation data")),
+        )
         search.check_size(max(map(len, paragraphs)), "the evaluation data")
         check_whole_number("seed", seed, least=0)
         _check_batch_size(batch_size)
@@ -207,8 +210,8 @@ class Orderer:
         scores = self.assess(x, beam=beam, aim=aim, seed=seed, batch_size=batch_size).scores()
         return scores if return_dict else list(scores.values())
 
-    def _paragraphs(self, data: Any) -> Iterator[list[str]]:
-        """Checks the paragraphs of whatever this kind of model takes as many."""
+    def _paragraphs(self, data: Any, lazily: bool = True) -> Iterator[list[str]]:
+        """Checks the paragraphs of whatever this kind of model takes as many. Unless read `lazily`, they must end."""
         return check_paragraphs(as_paragraphs(data))
 
     def _rows(self, items: Iterable[Any], ask: Callable[[list[Any]], list[Row]]) -> Iterator[tuple[list[str], Row]]:

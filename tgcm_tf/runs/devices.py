@@ -38,6 +38,18 @@ def choose_strategy(name: str = "auto") -> tf.distribute.Strategy:
     return strategy
 
 
+def describe_devices(strategy: tf.distribute.Strategy) -> str:
+    """The devices of this process that the strategy trains on, with each GPU's name."""
+    gpus = tf.config.get_visible_devices("GPU")
+    if isinstance(strategy, tf.distribute.MirroredStrategy | tf.distribute.MultiWorkerMirroredStrategy):
+        used = [tf.DeviceSpec.from_string(name) for name in strategy.extended.worker_devices]
+        numbers = [device.device_index for device in used if device.device_type == "GPU"]
+    else:
+        numbers = [0] if gpus else []
+    names = dict(enumerate(tf.config.experimental.get_device_details(gpu).get("device_name") for gpu in gpus))
+    return ", ".join(f"GPU {n} ({names[n]})" if names.get(n) else f"GPU {n}" for n in numbers) or "the CPU"
+
+
 def _check_cluster() -> None:
     try:
         config = json.loads(os.environ["TF_CONFIG"])

@@ -9,7 +9,7 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import keras
 import tensorflow as tf
@@ -20,7 +20,7 @@ from tgcm_tf.corpus import read_running_text
 from tgcm_tf.models import TGCM, OrderingModel, load
 from tgcm_tf.runs.checkpoint import Progress, load_checkpoint, read_progress
 from tgcm_tf.runs.data import Data, read_data, warn_of_repeats, warn_of_shortening
-from tgcm_tf.runs.devices import building_scope, choose_strategy, naming_lost_workers
+from tgcm_tf.runs.devices import building_scope, choose_strategy, describe_devices, naming_lost_workers
 from tgcm_tf.runs.folder import RunFolder
 from tgcm_tf.runs.interruption import deferred_interruption
 from tgcm_tf.runs.recipes import ARCHITECTURES
@@ -117,10 +117,7 @@ def _new_model(settings: RunSettings, paragraphs: Sequence[list[str]]) -> Orderi
     if settings.from_model:
         _log.info("Loading %s, to train on %s paragraphs.", settings.from_model, f"{len(paragraphs):,}")
         keras.utils.set_random_seed(settings.seed)
-        model = load(settings.from_model)
-        model.settings = replace(model.settings, **settings.network)
-        model.compile()
-        return model
+        return _with_settings(load(settings.from_model), settings.network)
     if settings.backbone:
         _log.info("Loading %s, to train on %s paragraphs.", settings.backbone, f"{len(paragraphs):,}")
         network = ARCHITECTURES[settings.architecture].network
@@ -132,10 +129,27 @@ def _new_model(settings: RunSettings, paragraphs: Sequence[list[str]]) -> Orderi
     )
 
 
+def _with_settings(model: OrderingModel, network: dict[str, Any]) -> OrderingModel:
+    """A trained model with a new optimizer. Layers hold the rates of dropout, so other rates need new layers."""
+    if all(getattr(model.settings, name) == rate for name, rate in network.items() if name.endswith("dropout")):
+        model.settings = replace(model.settings, **network)
+        model.compile()
+        return model
+    config = model.get_config() | network
+    if "backbone" in config:
+        config["backbone"]["config"]["dropout"] = network["backbone_dropout"]
+    changed = type(model).from_config(config)
+    changed.set_weights(model.get_weights())
+    return changed
+
+
 def _fit(
     model: OrderingModel, folder: RunFolder, settings: RunSettings, progress: Progress, data: Data, verbose: int
 ) -> Progress:
     chief = is_chief(model.distribute_strategy)
+    _log.info("Training on %s.", describe_devices(model.distribute_strategy))
+    if settings.deterministic:
+        tf.config.experimental.enable_op_determinism()
     with folder.naming_failed_writes(), deferred_interruption() as interrupted:
         recorder = Recorder(folder, settings, progress, (len(data.train), len(data.valid)), interrupted)
         recorder.set_model(model)

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import Any
 
-from tgcm_tf.core.checks import check_known, check_number, check_whole_number
+from tgcm_tf.core.checks import check_flag, check_known, check_number, check_whole_number
 from tgcm_tf.core.errors import InputError
 from tgcm_tf.core.files import StrPath
 from tgcm_tf.corpus.choices import Columns
@@ -14,8 +14,8 @@ from tgcm_tf.presets import model_file
 from tgcm_tf.runs.devices import PRECISIONS
 from tgcm_tf.runs.recipes import ARCHITECTURES, describe_stored
 
-_TRAINING = ("epochs", "seed", "batch_size", "patience", "validation_beam", "checkpoint_seconds", "precision")
-# The network's settings that its layers do not hold, and that can therefore change in a trained model.
+_TRAINING = "epochs seed batch_size patience validation_beam checkpoint_seconds precision deterministic".split()
+# With the rates of dropout, the network's settings that can change in a trained model.
 _SCHEDULE = (
     "learning_rate",
     "backbone_rate",
@@ -41,6 +41,7 @@ class RunSettings:
         patience: The run stops after this many epochs without a better validation tau.
         checkpoint_seconds: The time between checkpoints inside an epoch.
         precision: The name of a Keras dtype policy.
+        deterministic: Whether TensorFlow keeps to operations that repeat exactly, in the whole process.
         encoding, text_column, id_column, position_column: As for `read_paragraphs`.
 
     >>> resolve_settings(["train.jsonl"], "joint", changes={"epochs": 2}).flat()["epochs"]
@@ -70,6 +71,7 @@ class RunSettings:
     text_column: Columns = None
     id_column: Columns = None
     position_column: str | int | None = None
+    deterministic: bool = False
 
     def __post_init__(self) -> None:
         for name in ("epochs", "batch_size", "patience", "validation_beam"):
@@ -77,6 +79,7 @@ class RunSettings:
         check_whole_number("seed", self.seed, least=0)
         check_number("checkpoint_seconds", self.checkpoint_seconds)
         check_known("precision", [self.precision], PRECISIONS)
+        check_flag("deterministic", self.deterministic)
 
     def flat(self) -> dict[str, Any]:
         """The settings that `--set` takes."""
@@ -151,14 +154,16 @@ def resolve_settings(
 
 
 def _inherit(model: StrPath, asked: str | None, changes: dict[str, Any]) -> tuple[str, dict[str, Any]]:
-    """A trained model's architecture and settings. Refuses what would change its layers."""
+    """A trained model's architecture and settings. Refuses what would change its weights' meaning."""
     architecture, settings = describe_stored(stored_config(model))
     if asked not in (None, architecture):
         raise InputError(f"{model} is a {architecture}, not a {asked}. Leave the architecture out.")
+    free = [name for name in settings if name in _SCHEDULE or name.endswith("dropout")]
     for name, value in settings.items():
-        if name not in _SCHEDULE and changes.get(name, value) != value:
-            free = ", ".join(name for name in settings if name in _SCHEDULE)
-            raise InputError(f"{model} was built with {name}={value}. Of its settings, only these can change: {free}.")
+        if name not in free and changes.get(name, value) != value:
+            raise InputError(
+                f"{model} was built with {name}={value}. Of its settings, only these can change: {', '.join(free)}."
+            )
     return architecture, settings
 
 

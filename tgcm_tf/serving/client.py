@@ -10,7 +10,8 @@ from tgcm_tf.core.errors import InputError
 from tgcm_tf.core.files import StrPath
 from tgcm_tf.core.paragraphs import check_paragraph
 from tgcm_tf.ordering import Orderer, Row
-from tgcm_tf.serving.engine import ServerEngine, open_channel
+from tgcm_tf.serving.channels import MOST_RETRIES, Channels
+from tgcm_tf.serving.engine import ServerEngine
 
 
 class Client(Orderer):
@@ -24,7 +25,8 @@ class Client(Orderer):
         name: The model's name on the server.
         version: By default, the newest.
         timeout: The seconds that one request may take, with its retries.
-        retries: How often a request is repeated after a passing fault, with waits that double from 0.1 s.
+        retries: How often gRPC repeats a request after a passing fault, with waits that double from 0.2 s. It stops
+            at four; a higher number also waits, until `timeout`, for a server that cannot be reached.
         batch_size: The most paragraphs in a request.
         tls: True to trust gRPC's usual authorities, a PEM file of one's own, or any `grpc.ChannelCredentials`.
 
@@ -43,7 +45,7 @@ class Client(Orderer):
         *,
         version: int | None = None,
         timeout: float = 60.0,
-        retries: int = 5,
+        retries: int = MOST_RETRIES,
         batch_size: int = 32,
         tls: bool | StrPath | grpc.ChannelCredentials = False,
     ) -> None:
@@ -56,8 +58,8 @@ class Client(Orderer):
         check_whole_number("batch_size", batch_size)
         self.address, self.name, self.version = address, name, version
         self.timeout, self.retries, self.batch_size = timeout, retries, batch_size
-        self._channel = open_channel(address, tls)
-        self._engine: ServerEngine = ServerEngine(self._channel, self)
+        self._channels = Channels(address, tls)
+        self._engine: ServerEngine = ServerEngine(self._channels, self)
 
     def embed(self, sentences: Sequence[str]) -> Row:
         """One paragraph's `sentence_vectors`, `float[n, d]`, and its `paragraph_vector`, `float[d]`."""
@@ -74,7 +76,7 @@ class Client(Orderer):
 
     def close(self) -> None:
         """Closes the connection."""
-        self._channel.close()
+        self._channels.close()
 
     def __enter__(self) -> Self:
         return self

@@ -1,9 +1,6 @@
 """The engine that asks a server, through TF Serving's gRPC calls."""
 
-import random
-import time
-from collections.abc import Callable, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 from typing import Any, NoReturn, Protocol
 
 import grpc
@@ -12,21 +9,14 @@ import tensorflow as tf
 from tensorflow_serving.apis import get_model_metadata_pb2, prediction_service_pb2_grpc
 
 from tgcm_tf.core.errors import InputError, ServingError
-from tgcm_tf.core.files import StrPath
 from tgcm_tf.core.paragraphs import as_text
 from tgcm_tf.core.search import Search
 from tgcm_tf.core.windows import windows
 from tgcm_tf.export.messages import predict_request
 from tgcm_tf.ordering import Question, Row
+from tgcm_tf.serving.channels import Channels
 
 _REQUEST_BYTES = 3_000_000  # under the 4 MiB that gRPC servers and proxies accept by default
-_FIRST_WAIT, _LONGEST_WAIT = 0.1, 5.0
-_CHANNEL_OPTIONS = [
-    ("grpc.max_receive_message_length", -1),
-    ("grpc.initial_reconnect_backoff_ms", 100),
-    ("grpc.max_reconnect_backoff_ms", 1000),
-]
-_PASSING = {grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.ABORTED, grpc.StatusCode.RESOURCE_EXHAUSTED}
 _ADVICE = {
     grpc.StatusCode.UNAVAILABLE: "Check that the server runs, that this is its gRPC port, and whether it wants TLS.",
     grpc.StatusCode.DEADLINE_EXCEEDED: "Raise timeout, or lower batch_size.",
@@ -49,8 +39,8 @@ class Target(Protocol):
 class ServerEngine:
     """The `Engine` of an export's signatures."""
 
-    def __init__(self, channel: grpc.Channel, target: Target) -> None:
-        self._stub, self._target = prediction_service_pb2_grpc.PredictionServiceStub(channel), target
+    def __init__(self, channels: Channels, target: Target) -> None:
+        self._channels, self._target = channels, target
 
     @property
     def read_ahead(self) -> int:
@@ -92,7 +82,7 @@ class ServerEngine:
         for batch in windows(range(len(texts)), most, lambda index: len(texts[index].encode()), _REQUEST_BYTES):
             part = slice(batch[0], batch[-1] + 1)
             request = predict_request(target.name, signature, texts[part], pins and pins[part])
-            outputs = {key: tf.make_ndarray(t) for key, t in self._call(self._stub.Predict, request).outputs.items()}
+            outputs = {key: tf.make_ndarray(t) for key, t in self._call("Predict", request).outputs.items()}
             if not np.array_equal(outputs.get("num_sentences", []), list(map(len, paragraphs[part]))):
                 where = f"{target.name} at {target.address}"
                 raise ServingError(f"{where} did not read the paragraphs as a tgcm export does.")
@@ -103,38 +93,21 @@ class ServerEngine:
         """The `version` that answers, and the names of its `signatures`."""
         request = get_model_metadata_pb2.GetModelMetadataRequest(metadata_field=["signature_def"])
         request.model_spec.name = self._target.name
-        response = self._call(self._stub.GetModelMetadata, request)
+        response = self._call("GetModelMetadata", request)
         signatures = get_model_metadata_pb2.SignatureDefMap.FromString(response.metadata["signature_def"].value)
         names = sorted(name for name in signatures.signature_def if not name.startswith("__"))
         return {"version": response.model_spec.version.value, "signatures": names}
 
-    def _call(self, method: Callable[..., Any], request: Any) -> Any:
+    def _call(self, method: str, request: Any) -> Any:
         target = self._target
         if target.version is not None:
             request.model_spec.version.value = target.version
-        deadline, retries, wait = time.monotonic() + target.timeout, target.retries, _FIRST_WAIT
-        while True:
-            try:
-                return method(request, timeout=deadline - time.monotonic())
-            except grpc.RpcError as error:
-                code = error.code()
-                if code not in _PASSING or not retries or time.monotonic() + wait >= deadline:
-                    cause = f"{target.name} at {target.address}: {code.name} ({error.details()})."
-                    raise ServingError(f"{cause} {_ADVICE.get(code, '')}".strip()) from error
-            time.sleep(wait * random.uniform(0.5, 1))  # so that clients which failed together do not return together
-            retries, wait = retries - 1, min(2 * wait, _LONGEST_WAIT)
-
-
-def open_channel(address: str, tls: bool | StrPath | grpc.ChannelCredentials) -> grpc.Channel:
-    """A channel that reconnects quickly. `tls` is a flag, a PEM file or credentials."""
-    if tls is False:
-        return grpc.insecure_channel(address, _CHANNEL_OPTIONS)
-    if not isinstance(tls, grpc.ChannelCredentials):
+        stub = prediction_service_pb2_grpc.PredictionServiceStub(self._channels.retrying(target.retries))
         try:
-            tls = grpc.ssl_channel_credentials(None if tls is True else Path(tls).read_bytes())
-        except (OSError, TypeError) as error:
-            raise InputError(f"tls must be a flag, a PEM file or channel credentials: {error}.") from error
-    return grpc.secure_channel(address, tls, _CHANNEL_OPTIONS)
+            return getattr(stub, method)(request, timeout=target.timeout)
+        except grpc.RpcError as error:
+            cause = f"{target.name} at {target.address}: {error.code().name} ({error.details()})."
+            raise ServingError(f"{cause} {_ADVICE.get(error.code(), '')}".strip()) from error
 
 
 def _belonging(row: Row, as_given: Any) -> Row:

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import tensorflow as tf
 import tensorflow_text  # noqa: F401 (registers the ops that a server links)
+from tensorflow.core.framework.tensor_pb2 import TensorProto
 from tensorflow_serving.apis import predict_pb2, prediction_log_pb2
 
 from tgcm_tf.core.caller import Abandoned, stop_if_abandoned
@@ -17,6 +18,10 @@ from tgcm_tf.export.layout import WARM_UP, check_export
 # What runs between two looks at whether the caller still waits.
 _PART_ROWS, _PART_BYTES = 64, 8000
 _LONGEST = 1e6  # seconds, for a request with no deadline
+
+
+class UnknownSignature(InputError):
+    """A request names a signature that the export lacks."""
 
 
 class Servable:
@@ -54,7 +59,7 @@ class Servable:
                 stop_if_abandoned()
                 next(steps)
         except StopIteration as end:
-            outputs = {key: tf.make_tensor_proto(array) for key, array in end.value.items()}
+            outputs = {key: _in_typed_field(array) for key, array in end.value.items()}
         response = predict_pb2.PredictResponse(outputs=outputs)
         response.model_spec.signature_name = name
         return response
@@ -63,7 +68,7 @@ class Servable:
         """Returns the signature's name, which for none is the default's, or refuses it or its inputs' names."""
         name = name or "serving_default"
         if name.startswith("__") or name not in self.signatures:
-            raise InputError(f"There is no signature {name!r}.")
+            raise UnknownSignature(f"There is no signature {name!r}.")
         if set(inputs) != set(expected := self.signatures[name].inputs):
             raise InputError(f"{name} takes the inputs {sorted(expected)}, not {sorted(inputs)}.")
         return name
@@ -75,6 +80,8 @@ class Servable:
         signature, texts = self.signatures[name := self.check_names(name, arrays)], arrays["text"]
         if not set(wanted) <= set(signature.outputs):
             raise InputError(f"{name} has the outputs {sorted(signature.outputs)}, not {sorted(wanted)}.")
+        if len(set(wanted)) < len(wanted):
+            raise InputError(f"The output filter names an output twice: {list(wanted)}.")
         if any(len(array) != len(texts) for array in arrays.values()):
             raise InputError("Every input must have a value for each row.")
         fetches = {key: signature.outputs[key].name for key in wanted or signature.outputs}
@@ -89,6 +96,13 @@ class Servable:
                 raise Abandoned from error
             yield
         return {key: _joined([part[key] for part in parts])[np.argsort(rows)] for key in fetches}
+
+
+def _in_typed_field(array: np.ndarray) -> TensorProto:
+    """As TF Serving answers. `tf.make_tensor_proto` would put the values in `tensor_content`."""
+    field = {"int32": "int_val", "float32": "float_val"}[array.dtype.name]
+    shape, dtype = tf.TensorShape(array.shape).as_proto(), tf.as_dtype(array.dtype).as_datatype_enum
+    return TensorProto(dtype=dtype, tensor_shape=shape, **{field: array.ravel().tolist()})
 
 
 def _joined(parts: list[np.ndarray]) -> np.ndarray:

@@ -18,7 +18,7 @@ from tgcm_tf.core.caller import Abandoned, Caller, working_for
 from tgcm_tf.core.errors import InputError, ModelError, ServingError
 from tgcm_tf.core.files import StrPath
 from tgcm_tf.export.layout import check_versions, served_name, versions
-from tgcm_tf.serving.servable import Servable
+from tgcm_tf.serving.servable import Servable, UnknownSignature
 
 _POLL_SECONDS = 1.0
 _GRACE_SECONDS = 5.0
@@ -124,6 +124,8 @@ class _Service(PredictionServiceServicer, ModelServiceServicer):
                 return self._signed(servable.predict(request, context.time_remaining()), servable)
         except Abandoned:
             context.abort(grpc.StatusCode.DEADLINE_EXCEEDED, "The caller no longer waits.")
+        except UnknownSignature as error:
+            context.abort(grpc.StatusCode.FAILED_PRECONDITION, str(error))
         except InputError as error:
             context.abort(grpc.StatusCode.INVALID_ARGUMENT, str(error))
 
@@ -143,8 +145,11 @@ class _Service(PredictionServiceServicer, ModelServiceServicer):
 
     def _find(self, spec: Any, context: grpc.ServicerContext) -> Servable:
         servable = self.servable
-        other_version = spec.version_label or (spec.HasField("version") and spec.version.value != servable.version)
-        if spec.name != self.name or other_version:
+        if not spec.name:
+            context.abort(grpc.StatusCode.INVALID_ARGUMENT, "model_spec has no name.")
+        if spec.HasField("version_label"):
+            context.abort(grpc.StatusCode.INVALID_ARGUMENT, "This server has no version labels.")
+        if spec.name != self.name or (spec.HasField("version") and spec.version.value != servable.version):
             context.abort(grpc.StatusCode.NOT_FOUND, f"This server has only version {servable.version} of {self.name}")
         return servable
 

@@ -1,26 +1,115 @@
 """Reading paragraphs from a `tf.data.Dataset`."""
 
 from collections.abc import Iterator
+from itertools import chain, islice
 from typing import Any
 
 import tensorflow as tf
 
+from tgcm_tf.core.checks import check_whole_number
 from tgcm_tf.core.errors import InputError
 from tgcm_tf.core.paragraphs import check_paragraphs
 from tgcm_tf.corpus.reading import as_paragraphs
+from tgcm_tf.corpus.sentences import is_finished
+
+Batch = list[list[str]]
+
+_VECTORS_JUDGED = 64
+# Shares of those vectors' strings that hold a sentence a line. Between the two, either reading could be meant.
+_FEW, _MOST = 0.1, 0.5
+_EITHER = (
+    "The dataset's elements could be paragraphs or batches of them, since some of their strings hold several lines. "
+    "If each string is a paragraph, call unbatch(). If it is a sentence, replace its line breaks with spaces."
+)
 
 
-def iterate_paragraphs(data: Any) -> Iterator[list[str]]:
-    """Checks and yields the paragraphs of an iterable, a data frame or a `tf.data.Dataset`."""
-    return check_paragraphs(_from_dataset(data) if isinstance(data, tf.data.Dataset) else as_paragraphs(data))
+def is_endless(data: Any) -> bool:
+    """Whether it is a dataset that says that it repeats for ever."""
+    return isinstance(data, tf.data.Dataset) and bool(data.cardinality() == tf.data.INFINITE_CARDINALITY)
 
 
-def _from_dataset(dataset: tf.data.Dataset) -> Iterator[list[str]]:
+def iterate_paragraphs(data: Any, lazily: bool = False) -> Iterator[list[str]]:
+    """Checks and yields the paragraphs of an iterable, a data frame or a `tf.data.Dataset`.
+
+    Args:
+        lazily: Whether the caller stops by itself, so that a dataset may be endless.
+    """
+    return batch_size_and_paragraphs(data, lazily)[1]
+
+
+def batch_size_and_paragraphs(data: Any, lazily: bool) -> tuple[int | None, Iterator[list[str]]]:
+    """The size of the first batch, if the data is a batched dataset, and what `iterate_paragraphs` gives."""
+    if not isinstance(data, tf.data.Dataset):
+        return None, check_paragraphs(as_paragraphs(data))
+    if not lazily and is_endless(data):
+        raise InputError(
+            "The dataset repeats for ever. Leave repeat() out, or say where to stop with steps_per_epoch, "
+            "validation_steps or steps."
+        )
+    batched, batches = _batches(data)
+    first = next(batches, []) if batched else []
+    return len(first) or None, check_paragraphs(chain(first, chain.from_iterable(batches)))
+
+
+def first_batches(data: Any, steps: int | None, batch_size: int) -> Iterator[list[str]]:
+    """The paragraphs of so many batches, or without `steps` all. A batched dataset keeps its own batches."""
+    if steps is None:
+        return iterate_paragraphs(data)
+    check_whole_number("steps", steps)
+    check_whole_number("batch_size", batch_size)
+    if not isinstance(data, tf.data.Dataset):
+        return islice(iterate_paragraphs(data), steps * batch_size)
+    batched, batches = _batches(data)
+    return check_paragraphs(chain.from_iterable(islice(batches, steps if batched else steps * batch_size)))
+
+
+def _batches(dataset: tf.data.Dataset) -> tuple[bool, Iterator[Batch]]:
+    """Whether the dataset is batched, and the paragraphs of each of its elements."""
     spec = dataset.element_spec
     if getattr(spec, "dtype", None) != tf.string:
-        raise InputError(f"Expected a dataset of paragraphs, each a vector of strings, got {spec}.")
-    for element in dataset:
-        for row in element if element.shape.rank == 2 else [element]:
-            lines = row.numpy().split(b"\n") if row.shape.rank == 0 else row.numpy()
-            # An empty string is a batch's padding. Bad bytes become surrogates, which the check refuses.
-            yield [line.decode(errors="surrogateescape") for line in lines if line]
+        raise InputError(
+            f"Expected a dataset of paragraphs as strings, got {spec}. It takes no labels and no weights: the "
+            "sentences' own order is the answer, and fit takes sample_weight."
+        )
+    elements = iter(dataset)
+    first = list(islice(elements, 1))
+    rank, elements = first[0].shape.rank if first else 0, chain(first, elements)
+    if rank == 0:
+        return False, ([_lines(_decoded(element.numpy()))] for element in elements)
+    if rank == 2:
+        return True, ([_strings(row) for row in element] for element in elements)
+    if rank > 2:
+        raise InputError(f"Expected a dataset of paragraphs or of batches of them, got {rank} dimensions of strings.")
+    vectors = map(_strings, elements)
+    judged = list(islice(vectors, _VECTORS_JUDGED))
+    strings = list(chain.from_iterable(judged))
+    share = sum(map(_holds_sentences, strings)) / max(len(strings), 1)
+    if _FEW <= share < _MOST:
+        raise InputError(_EITHER)
+    if share >= _MOST:
+        return True, (list(map(_lines, vector)) for vector in chain(judged, vectors))
+    return False, ([_one_paragraph(vector)] for vector in chain(judged, vectors))
+
+
+def _one_paragraph(vector: list[str]) -> list[str]:
+    if len(vector) > 2 and all(map(_holds_sentences, vector)):
+        raise InputError(_EITHER)
+    return vector
+
+
+def _holds_sentences(text: str) -> bool:
+    """Whether it has a sentence a line, and is not one sentence that was wrapped."""
+    *before, last = _lines(text) or [""]
+    return bool(before) and (any(map(is_finished, before)) or not is_finished(last))
+
+
+def _strings(vector: tf.Tensor) -> list[str]:
+    return [_decoded(string) for string in vector.numpy() if string]  # an empty string is a batch's padding
+
+
+def _lines(text: str) -> list[str]:
+    return [line for line in text.split("\n") if line]
+
+
+def _decoded(string: bytes) -> str:
+    return string.decode(errors="surrogateescape")  # bad bytes become surrogates, which the check refuses

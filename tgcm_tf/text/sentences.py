@@ -1,5 +1,6 @@
 """Paragraph strings to sentences, in the graph. Every preprocessor starts here."""
 
+import numpy as np
 import tensorflow as tf
 import tensorflow_text as tf_text
 
@@ -9,6 +10,7 @@ from tgcm_tf.core.tokens import PLAIN_QUOTES
 _SPACES = r"[\t\x0b\x0c\r\x1c-\x1f\x{85}\p{Z}]+"
 # BERT's own tokenizer deletes these. Those that are white space have become spaces already.
 _INVISIBLE = r"[\p{Cc}\p{Cf}\p{Co}\x{fffd}]"
+_BUCKETS = np.int64(2**62)  # under TensorFlow's NumPy behaviour, a plain int must fit in 32 bits
 
 
 def split_lines(text: tf.Tensor) -> tf.RaggedTensor:
@@ -43,9 +45,8 @@ def sort_by_fingerprint(sentences: tf.RaggedTensor) -> tuple[tf.RaggedTensor, tf
     Returns:
         The sorted sentences, and `int32[batch, n]` with the input index of each; padding stays last.
     """
-    buckets = 2**62
-    keys = sentences.with_values(tf.strings.to_hash_bucket_fast(sentences.values, buckets))
-    source = tf.argsort(keys.to_tensor(buckets), stable=True)
+    keys = sentences.with_values(tf.strings.to_hash_bucket_fast(sentences.values, int(_BUCKETS)))
+    source = tf.argsort(keys.to_tensor(_BUCKETS), stable=True)
     ragged = tf.RaggedTensor.from_tensor(source, lengths=sentences.row_lengths())
     start = tf.gather(sentences.row_starts(), sentences.value_rowids())
     return sentences.with_values(tf.gather(sentences.values, start + tf.cast(ragged.values, tf.int64))), source

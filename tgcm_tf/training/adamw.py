@@ -35,6 +35,7 @@ class BackboneAdamW(Scheduled):
         shrinkage: AdamW's weight decay. Keras's own `weight_decay` would ignore the ratio and the schedule.
         frozen_epochs: For `FreezeBackbone`.
         plateau_factor, patience: For `WatchPlateau`.
+        shrink_all: Whether biases and the norms' scales decay too.
         kwargs: For `Scheduled`.
 
     >>> model.compile(BackboneAdamW(1e-4, backbone_ratio=0.1, frozen_epochs=1))  # doctest: +SKIP
@@ -48,11 +49,12 @@ class BackboneAdamW(Scheduled):
         frozen_epochs: int | None = None,
         plateau_factor: float = 0.5,
         patience: int = 3,
+        shrink_all: bool = False,
         **kwargs: Any,
     ) -> None:
         super().__init__(learning_rate=learning_rate, **kwargs)
         self.backbone_ratio, self.shrinkage, self.frozen_epochs = backbone_ratio, shrinkage, frozen_epochs
-        self.plateau_factor, self.patience = plateau_factor, patience
+        self.plateau_factor, self.patience, self.shrink_all = plateau_factor, patience, shrink_all
         self.frozen = False  # read when the training step is traced
         self.epochs_frozen = self.add_variable((), dtype="int64", name="epochs_frozen")
         self.steps_frozen = self.add_variable((), dtype="int64", name="steps_frozen")
@@ -72,6 +74,11 @@ class BackboneAdamW(Scheduled):
             raise InputError("BackboneAdamW needs a model with a backbone. Compile it into one, or use Keras's AdamW.")
         super().build(variables)
         self._in_backbone = [id(variable) in self._backbone_ids for variable in variables]
+        self._shrinks = [
+            self._use_weight_decay(variable)
+            and (self.shrink_all or (variable.ndim > 1 and "bias" not in variable.name))
+            for variable in variables
+        ]
         self._momenta, self._velocities = self.add_optimizer_variables(variables, ["momentum", "velocity"])
 
     def _step_terms(self) -> tuple[_Terms, _Terms]:
@@ -88,7 +95,8 @@ class BackboneAdamW(Scheduled):
     def update_step(self, gradient: Any, variable: Any, learning_rate: Any) -> None:
         index = self._get_variable_index(variable)  # how Keras's guide to subclassing finds a variable's slots
         terms = self._terms[self._in_backbone[index]]
-        variable.assign(variable * terms.kept)
+        if self._shrinks[index]:
+            variable.assign(variable * terms.kept)
         tf.raw_ops.ResourceApplyAdam(
             var=variable.handle,
             m=self._momenta[index].value.handle,
@@ -106,5 +114,10 @@ class BackboneAdamW(Scheduled):
         return [FreezeBackbone(self, epochs), WatchPlateau(self, initial_epoch, initial_step)]
 
     def get_config(self) -> dict[str, Any]:
-        names = ("backbone_ratio", "shrinkage", "frozen_epochs", "plateau_factor", "patience")
+        names = ("backbone_ratio", "shrinkage", "frozen_epochs", "plateau_factor", "patience", "shrink_all")
         return {**super().get_config(), **{name: getattr(self, name) for name in names}}
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any], custom_objects: Any = None) -> "BackboneAdamW":
+        # A config without the setting is of an optimizer that decayed everything, and it goes on so.
+        return super().from_config({"shrink_all": True, **config}, custom_objects)

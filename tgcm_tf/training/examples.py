@@ -1,12 +1,19 @@
 """What callers pass as data, turned into checked lists of sentences."""
 
+from collections.abc import Iterable, Iterator, Sized
+from itertools import islice
 from typing import Any
 
-from tgcm_tf.core.checks import check_number
+import numpy as np
+import tensorflow as tf
+
+from tgcm_tf.core.checks import check_number, check_whole_number
 from tgcm_tf.core.errors import InputError
 from tgcm_tf.core.paragraphs import with_an_order
-from tgcm_tf.text.datasets import iterate_paragraphs
+from tgcm_tf.text.datasets import batch_size_and_paragraphs, is_endless, iterate_paragraphs
 from tgcm_tf.training.spool import Spool
+
+_LEAST_REPEATS = 1000
 
 
 def read_examples(data: Any, what: str) -> list[list[str]]:
@@ -19,12 +26,67 @@ def spool_examples(data: Any, what: str = "training data") -> Spool:
     return data if isinstance(data, Spool) else Spool(with_an_order(iterate_paragraphs(data), what))
 
 
-def split_examples(train: Any, valid: Any, share: float) -> tuple[Spool, list[list[str]]]:
-    """Reads `fit`'s data. As in Keras, a `share` held out for validation is the last part."""
-    examples = spool_examples(train)
-    if valid is not None:
-        return examples, read_examples(valid, "validation data")
+def training_examples(
+    data: Any, sample_weight: Any, batch_size: int | None, default_size: int, steps: int
+) -> tuple[Spool, int]:
+    """Reads `fit`'s data, and settles the size of its batches.
+
+    Args:
+        steps: How many training will take in all, or 0 if that depends on the data. A source of unknown length
+            may never end, so it is read no further than they go, and only until it merely repeats itself.
+    """
+    sized = data.cardinality() >= 0 if isinstance(data, tf.data.Dataset) else isinstance(data, Sized)
+    lazily = bool(steps) and not sized and sample_weight is None
+    own_size, paragraphs = batch_size_and_paragraphs(data, lazily)
+    batch_size = (own_size or default_size) if batch_size is None else batch_size
+    check_whole_number("batch_size", batch_size)
+    if sample_weight is not None:
+        return _weighted(paragraphs, sample_weight), batch_size
+    if isinstance(data, Spool):
+        return data, batch_size
+    examples = with_an_order(paragraphs, "training data")
+    return _until_repeated(islice(examples, steps * batch_size)) if lazily else Spool(examples), batch_size
+
+
+def _until_repeated(paragraphs: Iterable[list[str]]) -> Spool:
+    seen: set[int] = set()
+    last_new, repeats = 0, False
+
+    def read() -> Iterator[list[str]]:
+        nonlocal last_new, repeats
+        for number, sentences in enumerate(paragraphs, 1):
+            if (key := hash(tuple(sentences))) not in seen:
+                seen.add(key)
+                last_new = number
+            elif repeats := number - last_new > max(last_new, _LEAST_REPEATS):
+                return
+            yield sentences
+
+    spool = Spool(read())
+    return spool[:last_new] if repeats else spool
+
+
+def _weighted(paragraphs: Iterable[list[str]], sample_weight: Any) -> Spool:
+    try:
+        weights = np.asarray(sample_weight, np.float32)
+    except (TypeError, ValueError):
+        weights = np.array(np.nan)
+    if weights.ndim != 1 or not (np.isfinite(weights) & (weights >= 0)).all():
+        raise InputError("sample_weight must hold one finite number of 0 or more for each paragraph.")
+    spool = Spool(islice(paragraphs, len(weights) + 1))
+    if len(spool) != len(weights):
+        count = "more" if len(spool) > len(weights) else f"{len(spool):,}"
+        raise InputError(f"sample_weight has {len(weights):,} weights, and there are {count} paragraphs.")
+    with_an_order(spool, "training data")
+    spool.weights = weights
+    return spool[spool.lengths > 1]
+
+
+def split_examples(examples: Spool, share: float, source: Any) -> tuple[Spool, list[list[str]]]:
+    """Holds a `share` of what was read from `source` out for validation. As in Keras, it is the last part."""
     check_number("validation_split", share, below=1)
+    if share and is_endless(source):
+        raise InputError("A part of a repeating dataset would be trained on as well. Give validation_data instead.")
     kept = int(len(examples) * (1 - share))
     if not kept:
         raise InputError(f"Too few paragraphs ({len(examples)}) to hold some out for validation.")

@@ -43,6 +43,7 @@ class Spool(Sequence[list[str]]):
 
     Attributes:
         lengths: Each paragraph's number of sentences.
+        weights: Each paragraph's weight in the loss, if they differ.
     """
 
     def __init__(self, paragraphs: Iterable[list[str]]) -> None:
@@ -51,6 +52,7 @@ class Spool(Sequence[list[str]]):
             self._texts.append(as_text(sentences).encode())
             lengths.append(len(sentences))
         self.lengths, self._numbers = np.array(lengths, np.uint8), np.arange(len(lengths))
+        self.weights: np.ndarray | None = None
 
     def text(self, index: int) -> bytes:
         """A paragraph as UTF-8, with a sentence a line."""
@@ -71,4 +73,5 @@ class Spool(Sequence[list[str]]):
             return self.text(index).decode().split("\n")
         part = copy.copy(self)
         part.lengths, part._numbers = self.lengths[index], self._numbers[index]
+        part.weights = None if self.weights is None else self.weights[index]
         return part

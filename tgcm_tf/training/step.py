@@ -5,29 +5,30 @@ from typing import Any
 import keras
 import tensorflow as tf
 
+from tgcm_tf.training.loss import weighing_paragraphs
 from tgcm_tf.training.replicas import spans_workers
 
 
 def train_step(model: keras.Model, weights: list[keras.Variable], data: Any) -> dict[str, Any]:
     """Moves `weights`, with no backward pass through what only the model's others need. Returns the logs."""
-    inputs, order = data
+    inputs, order, sample_weight = keras.utils.unpack_x_y_sample_weight(data)
     replica = tf.distribute.get_replica_context()
     sentences = tf.math.count_nonzero(inputs["token_ids"][:, :, 0], axis=1)
     count = tf.math.count_nonzero(sentences > 1, dtype=tf.float32)  # no stand-ins
     total = replica.all_reduce("SUM", count)
-    with tf.GradientTape(watch_accessed_variables=False) as tape:
+    with tf.GradientTape(watch_accessed_variables=False) as tape, weighing_paragraphs(sample_weight):
         tape.watch([weight.value for weight in weights])
         logits = model(inputs, training=True)
         # Keras divides a replica's mean by the number of replicas, which is right only for an even split.
         share = count * replica.num_replicas_in_sync / tf.maximum(total, 1.0)
-        loss = share * model.compute_loss(inputs, order, logits, training=True)
+        loss = share * model.compute_loss(inputs, order, logits, sample_weight, training=True)
         scaled = model.optimizer.scale_loss(loss)
     gradients = tape.gradient(scaled, [weight.value for weight in weights])
     if replica.num_replicas_in_sync > 1:
         loss, gradients = replica.all_reduce("SUM", loss), _on_first_replica(replica, gradients)
     model.optimizer.apply(gradients, weights)
     next(metric for metric in model.metrics if metric.name == "loss").update_state(loss, sample_weight=total)
-    logs = model.compute_metrics(inputs, order, logits)
+    logs = model.compute_metrics(inputs, order, logits, sample_weight)
     # Across workers, Keras averages each log along its first axis, which a scalar lacks.
     return {name: value[None] for name, value in logs.items()} if spans_workers(replica.strategy) else logs
 

@@ -41,7 +41,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("exports", metavar="EXPORT", nargs="+", help="such as saved_models/abstracts/1")
     parser.add_argument("--text", metavar="FILE", required=True, help="paragraphs in any input format")
-    parser.add_argument("--version", default="2.19", help="default: %(default)s")
+    parser.add_argument("--version", default="2.20", help="default: %(default)s, which the image of compose.yaml links")
     parser.add_argument("--environment", type=Path, help="default: runs/tensorflow-VERSION")
     args = parser.parse_args()
     python = older_python(args.version, args.environment or Path("runs", f"tensorflow-{args.version}"))

@@ -16,7 +16,7 @@ from tgcm_tf.ordering import Orderer
 
 LENGTHS = {"2": (2, 2), "3": (3, 3), "4": (4, 4), "5": (5, 5), "6-7": (6, 7), "8-10": (8, 10), "11-40": (11, 40)}
 FEWEST = 30  # paragraphs behind a cell of the table by length
-THINNED = 4  # the aim, `score` and `insert` get every fourth paragraph
+THINNED = 4  # the aim, the shuffle test and insertion get every fourth paragraph
 
 
 class Ordered(NamedTuple):
@@ -30,10 +30,11 @@ class Ordered(NamedTuple):
 
 
 class Judged(NamedTuple):
-    """Whether `score` and `insert` were right about one paragraph, and the chance of the latter."""
+    """One paragraph in the shuffle test and in insertion."""
 
-    preferred: bool
-    inserted: bool
+    pairs: float
+    preferred: float
+    inserted: float
     chance: float
 
 
@@ -43,15 +44,10 @@ def order(model: Orderer, paragraphs: Paragraphs, beam: int, aim: str | None = N
     return list(map(Ordered, map(len, paragraphs), *columns, evaluation.probabilities))
 
 
-def judge(model: Orderer, sentences: list[str], random: np.random.Generator) -> Judged:
-    """Compares the author's order with a shuffle that reads differently, and puts one sentence back."""
-    shuffle = authors = list(range(len(sentences)))
-    while [sentences[index] for index in shuffle] == sentences:
-        shuffle = random.permutation(authors).tolist()
-    right, wrong = model.score_orders(sentences, [authors, shuffle])
-    taken = int(random.integers(len(sentences)))
-    restored = model.insert(sentences[taken], into=sentences[:taken] + sentences[taken + 1 :]).sentences
-    return Judged(right.log_prob > wrong.log_prob, restored == sentences, 1 / len(sentences))
+def judge(model: Orderer, paragraphs: Paragraphs) -> list[Judged]:
+    shuffled = tgcm_tf.metrics.shuffle_test(model, paragraphs)["accuracy"]
+    inserted = tgcm_tf.metrics.insertion_test(model, paragraphs)["accuracy"]
+    return list(map(Judged, shuffled.weights, shuffled.values, inserted.values, (1 / len(p) for p in paragraphs)))
 
 
 def with_interval(values: np.ndarray, sign: str = "") -> str:
@@ -77,7 +73,9 @@ def length_cells(rows: list[Ordered]) -> list[str]:
 
 
 def judging_cells(rows: list[Judged]) -> list[str]:
-    return [f"{len(rows):,}", *(f"{100 * share:.1f}" for share in np.mean(rows, axis=0))]
+    pairs, preferred, inserted, chance = np.transpose(rows)
+    shares = np.average(preferred, weights=pairs), inserted.mean(), chance.mean()
+    return [f"{len(rows):,}", *(f"{100 * share:.1f}" for share in shares)]
 
 
 def main() -> None:
@@ -91,7 +89,7 @@ def main() -> None:
     args = parser.parse_args()
     corpora = {name: read(args.data, name, args.split) for name in (JUDGED if args.brief else BENCHMARKS + PROSE)}
     corpora = {name: sample(paragraphs, args.most or len(paragraphs)) for name, paragraphs in corpora.items()}
-    model, random = load_model(args), np.random.default_rng(0)
+    model = load_model(args)
 
     ordered = {name: order(model, paragraphs, args.beam) for name, paragraphs in corpora.items()}
     print_table(("Paragraphs", "Tau", "PMR", "Accuracy", "Calibration error"), pooled(ordered), ordering_cells)
@@ -108,8 +106,8 @@ def main() -> None:
         for name, paragraphs in thinned.items()
     }
     print_table(("Change in tau", "In PMR"), pooled(aimed), aimed_cells)
-    judged = {name: [judge(model, p, random) for p in each if len(set(p)) > 1] for name, each in thinned.items()}
-    headings = "Paragraphs", "`score` prefers the author's order", "`insert` is right", "By chance"
+    judged = {name: judge(model, [p for p in each if len(set(p)) > 1]) for name, each in thinned.items()}
+    headings = "Paragraphs", "Shuffle test", "Insertion", "Insertion by chance"
     print_table(headings, pooled(judged), judging_cells)
 
 

@@ -85,14 +85,13 @@ def validation_mix(data: Path, stage: Stage) -> Paragraphs:
 
 
 def copy_for(stage: Stage, source: Path, copy: Path) -> Path:
-    """`--from` keeps a model's dropout, limits and layers, so a stage starts from a copy that has its own."""
+    """`--from` keeps a model's limits and layers, so a stage starts from a copy that has its own."""
     import keras
 
     from tgcm_tf.export.weights import named_weights
 
     model = tgcm_tf.load(source)
     config = model.get_config()
-    config["backbone_dropout"] = config["backbone"]["config"]["dropout"] = stage.backbone_dropout
     config["read_ends"] = config["preprocessor"]["config"]["read_ends"] = stage.runs > 0
     config["strays"] = stage.strays
     keras.utils.set_random_seed(0)  # for a layer that is new

@@ -7,6 +7,7 @@ import tensorflow as tf
 
 from tgcm_tf.layers.masking import mask_scores
 from tgcm_tf.layers.teacher import previous_picks
+from tgcm_tf.training.loss import paragraph_mean
 
 
 @keras.saving.register_keras_serializable("tgcm_tf")
@@ -28,7 +29,7 @@ class PrecedenceLoss(keras.layers.Layer):
         precedes = tf.minimum(tf.matmul(gone, remaining, transpose_a=True), 1.0)
         total = tf.reduce_sum(precedes * tf.nn.softplus(-tf.cast(before, tf.float32)), axis=[1, 2])
         count = tf.reduce_sum(tf.cast(sentence_mask, tf.float32), axis=1)
-        self.add_loss(self.weight * tf.reduce_mean(2 * total / count))
+        self.add_loss(self.weight * paragraph_mean(2 * total / count))
         return before
 
     def compute_output_shape(self, before_shape: Any) -> Any:
@@ -65,7 +66,7 @@ class NeighbourLoss(keras.layers.Layer):
         ends = tf.cast(sentence_mask, tf.float32) - tf.reduce_sum(truth, axis=-1)
         log_chances = tf.nn.log_softmax(mask_scores(scores, sentence_mask[:, None]))
         total = -tf.reduce_sum((truth + ends[..., None] * tf.eye(n)) * log_chances, axis=[2, 3])
-        self.add_loss(self.weight * tf.reduce_mean(total))
+        self.add_loss(self.weight * paragraph_mean(total))
         return pairs
 
     def compute_output_shape(self, pairs_shape: Any) -> Any:
@@ -90,7 +91,7 @@ class BelongingLoss(keras.layers.Layer):
         own = tf.reduce_max(tf.one_hot(order, tf.shape(sentence_mask)[1]), axis=1)
         each = tf.nn.sigmoid_cross_entropy_with_logits(own, tf.cast(belonging, tf.float32))
         judged = sentence_mask & (tf.math.count_nonzero(sentence_mask, axis=1, keepdims=True) > 1)
-        self.add_loss(tf.reduce_mean(tf.reduce_sum(tf.where(judged, each, 0.0), axis=1)))
+        self.add_loss(paragraph_mean(tf.reduce_sum(tf.where(judged, each, 0.0), axis=1)))
         return own > 0
 
     def compute_output_spec(self, belonging: Any, order: Any, sentence_mask: Any, training: bool = False) -> Any:

@@ -92,10 +92,10 @@ class JudgedPointer(JointPointer):
         super()._learn_from(train, seed)
         self.fit_judge(train, seed=seed)
 
-    def _calibrate(self, x: Any) -> Evaluation:
+    def _calibrate(self, x: Any, batch_size: int | None = None) -> Evaluation:
         from tgcm_tf.models.judged.weighing import weigh
 
-        return weigh(self, read_examples(x, "validation data"))
+        return weigh(self, read_examples(x, "validation data"), batch_size)
 
     def onnx_writer(self) -> GraphWriter | None:
         if (type(self), type(self.judge)) != (JudgedPointer, layers.AlbertJudge) or not self._has_stock_parts():

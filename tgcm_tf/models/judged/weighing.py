@@ -33,7 +33,7 @@ class _InMemory(Orderer):
         self.preprocessor = self.engine.tokenizer
 
 
-def weigh(model: Any, paragraphs: list[list[str]]) -> Evaluation:
+def weigh(model: Any, paragraphs: list[list[str]], batch_size: int | None) -> Evaluation:
     """Sets a `JudgedPointer`'s weights and temperature, and returns the greedy evaluation that they then give."""
     light, layer = _InMemory(model), model.judge
     judge = light.engine.judges.pop()
@@ -55,7 +55,7 @@ def weigh(model: Any, paragraphs: list[list[str]]) -> Evaluation:
         layer.belonging_weights.assign(_fit(_belonging_loss(cases), layer.belonging_weights.numpy(), _BELONGING_SPREAD))
 
     light.engine.judges.append(PairJudge(judge.model, judge.weights._replace(order=weights)))
-    return light.assess(paragraphs, beam=1)
+    return light.assess(paragraphs, beam=1, batch_size=batch_size)
 
 
 def _hear(engine: OnnxEngine, judge: PairJudge, paragraphs: list[list[str]]) -> list[Row]:
