@@ -11,6 +11,7 @@ ROOT = Path(__file__).parent
 SLIM = [
     "chardet>=7.8,<8",
     "fastapi>=0.115,<1",
+    "huggingface-hub>=0.30",
     "ijson>=3.4,<4",
     "lxml>=6,<7",
     "markdown-it-py>=4,<5",
@@ -21,14 +22,14 @@ SLIM = [
     "py3langid>=0.4,<0.5",
     "pydantic>=2.9,<3",
     "python-docx>=1.2,<2",
+    "safetensors>=0.5",
     "sentencex>=1.0.32,<1.1",
     "sentencepiece>=0.2,<0.3",
     "tokenizers>=0.22,<2",
     "tqdm>=4.66,<5",
     "uvicorn>=0.35,<1",
 ]
-# Fetching a language model, and writing its graph. KerasHub needs the first two as well, and does not install them.
-THOROUGH = ["huggingface-hub>=0.30", "safetensors>=0.5", "onnx>=1.19,<2"]
+THOROUGH = ["onnx>=1.19,<2"]  # which writes a language model's graph
 PARQUET = ["pyarrow>=18"]
 # Training, exporting and serving.
 TENSORFLOW = [
@@ -57,7 +58,11 @@ COMMON = {
     "long_description_content_type": "text/markdown",
     "license": "Apache-2.0",
     "packages": find_packages(str(ROOT), include=["tgcm_tf", "tgcm_tf.*"]),
-    "package_data": {"tgcm_tf": ["py.typed"], "tgcm_tf.presets": ["*.tgcm", "README.md"], "tgcm_tf.web": ["static/*"]},
+    "package_data": {
+        "tgcm_tf": ["py.typed"],
+        "tgcm_tf.presets": ["*.tgcm", "*.thin", "README.md"],
+        "tgcm_tf.web": ["static/*"],
+    },
     "python_requires": ">=3.11",
     "entry_points": {"console_scripts": ["tgcm = tgcm_tf.cli:main"]},
 }

@@ -33,8 +33,8 @@ def load(path: StrPath | None = None, *, engine: str | None = None, language_mod
     """Opens a model. It never unpickles, and never runs code from the file.
 
     Args:
-        path: A preset (`"bundled"`, which is the default, `"careful"` or `"thorough"`), a `.keras`, compact or `.onnx`
-            file, or a run folder.
+        path: A preset (`"bundled"`, which is the default, `"careful"`, `"thorough"` or `"multilingual"`), a `.keras`,
+            compact or `.onnx` file, or a run folder.
         engine: `"keras"` gives an `OrderingModel`, which also trains and exports. `"onnx"` gives an `OnnxOrderer`,
             which only answers, and needs no TensorFlow. `"auto"` is ONNX wherever that can run the model. By default
             it is Keras, but for an `.onnx` file, with a language model, and in the slim install.

@@ -24,6 +24,7 @@ FIVE = "\r\n".join(map("\t".join, PARAGRAPHS))
 def test_a_file_for_each_split(save, tmp_path, names, content):
     for split, name in zip(SPLITS, names.split(), strict=True):
         save(content.replace("Nobody", split.title()), name)
+    save("pier:0-3|1-2", "train.eg")
     for split in SPLITS:
         assert read_paragraphs(tmp_path, split=split)[1][1] == f"{split.title()} on the pier waved."
         assert read_paragraphs(tmp_path, split=split)[0] == PARAGRAPHS[0]

@@ -40,7 +40,7 @@ def test_each_warning_comes_once_and_names_its_paragraph(engine):
     with pytest.warns(TgcmWarning) as caught:
         list(tgcm_tf.load(engine=engine).score_many([STORY, GERMAN, long, GERMAN, long]))
     language, shortened = (str(each.message) for each in caught if each.category is TgcmWarning)
-    assert "only English" in language
+    assert "only English" in language and language.endswith("Try the preset multilingual.")
     assert "paragraph 2 ('Der Hund" in language
     assert "shortened one in paragraph 3 ('We walked" in shortened
 

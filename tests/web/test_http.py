@@ -144,7 +144,7 @@ def test_a_full_queue_refuses_and_abandoned_work_is_dropped(held):
     until(lambda: held.desk._requests == desk.MAX_REQUESTS)
     refused = call(held, "/order", {"sentences": steps(1)})
     assert (refused.status, refused.headers["Retry-After"]) == (503, "1")
-    assert call(held, "/health").value["models"] == ["own", "careful", "bundled", "thorough"]
+    assert call(held, "/health").value["models"] == ["own", "careful", "bundled", "thorough", "multilingual"]
     for connection in waiting:
         connection.close()
     call(held, "/health")

@@ -20,6 +20,7 @@ _NAMES = {"train": ["train"], "valid": ["valid", "val", "dev", "validation"], "t
 _NIPS_LISTS = {"train": "2013le_papers", "valid": "2014_papers", "test": "2015_papers"}
 # The conditional pointer paper's years, and its longest abstract in each.
 _NSF_SPLITS = {"train": (range(1990, 2000), 15), "valid": (range(2000, 2001), 15), "test": (range(2001, 2004), 40)}
+_ENTITIES = ".eg"  # Yin et al. keep lists of entities beside the NIPS abstracts, under the same names
 _ROC_SHARES = {"train": (0, 8), "valid": (8, 9), "test": (9, 10)}  # in tenths
 
 
@@ -35,7 +36,7 @@ def read_split(path: Path, split: str | None, read_file: ReadFile, encoding: str
         return read_file(path)
     if (path / "txt_tokenized").is_dir():
         return _read_listed(path, _needed(split, path), encoding)
-    files = sorted(file for file in path.iterdir() if file.is_file())
+    files = sorted(file for file in path.iterdir() if file.is_file() and file.suffix != _ENTITIES)
     if any(_is_named_for(file, name) for file in files for name in SPLITS):
         return read_file(_only([file for file in files if _is_named_for(file, _needed(split, path))], path, split))
     if stories := [file for file in files if _is_roc(file)]:

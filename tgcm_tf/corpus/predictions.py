@@ -9,6 +9,7 @@ from tgcm_tf.core.checks import check_format_version
 from tgcm_tf.core.errors import InputError
 from tgcm_tf.core.files import StrPath, write_text
 from tgcm_tf.core.paragraphs import as_line, fingerprint
+from tgcm_tf.corpus.binary import is_binary
 from tgcm_tf.corpus.json_values import parse
 from tgcm_tf.corpus.lines import opened, read_pieces, source_name
 from tgcm_tf.corpus.reading import read_records
@@ -58,16 +59,15 @@ def read_predictions(path: StrPath, paragraphs: Sequence[Sequence[str]]) -> list
 
 def _read(path: StrPath) -> Iterator[_Prediction]:
     name = source_name(path)
-    if not str(path).lower().endswith((".xlsx", ".docx", ".parquet")):
-        with opened(path) as file:
-            text = "".join(piece.raw for piece in read_pieces(file, name, None))
-        lines = [(f"{name}, line {number}", line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
-        if _ONLY_NUMBERS.fullmatch(text):
-            lists = [(f"{name}, list {number}", found) for number, found in enumerate(_BRACKETED.findall(text), 1)]
-            # -1 is the padding of `predict`.
-            return (_Prediction(at, [int(n) for n in _NUMBER.findall(row) if n != "-1"]) for at, row in lists or lines)
-        if lines and re.match(r'\s*\{(?!.*"sentences"\s*:).*"order"\s*:', lines[0][1]):
-            return (_from_object(parse(line, where), where) for where, line in lines)
+    with opened(path) as file:
+        text = "" if is_binary(file.peek()) else "".join(piece.raw for piece in read_pieces(file, name, None))
+    lines = [(f"{name}, line {number}", line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
+    if _ONLY_NUMBERS.fullmatch(text):
+        lists = [(f"{name}, list {number}", found) for number, found in enumerate(_BRACKETED.findall(text), 1)]
+        # -1 is the padding of `predict`.
+        return (_Prediction(at, [int(n) for n in _NUMBER.findall(row) if n != "-1"]) for at, row in lists or lines)
+    if lines and re.match(r'\s*\{(?!.*"sentences"\s*:).*"order"\s*:', lines[0][1]):
+        return (_from_object(parse(line, where), where) for where, line in lines)
     return (_Prediction(record.where, record.sentences) for record in read_records(path))
 
 

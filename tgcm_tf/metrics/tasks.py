@@ -36,7 +36,7 @@ def shuffle_test(
             drawn.setdefault(_reading(sentences, order), order)
         right, *wrong = _log_probs(model, sentences, drawn.values())
         rows.append((np.mean(np.less(wrong, right)) if wrong else 0.0, len(wrong)))
-    return {"accuracy": Tally(*np.transpose(rows))}
+    return {"accuracy": Tally(*np.array(rows).T)}
 
 
 def insertion_test(model: Any, paragraphs: Iterable[Sequence[str]]) -> dict[str, Tally]:
@@ -59,7 +59,7 @@ def insertion_test(model: Any, paragraphs: Iterable[Sequence[str]]) -> dict[str,
         missed = np.where(scores == scores.max(axis=1, keepdims=True), distances, 0).max(axis=1)
         by_chance = np.maximum(distances.mean(axis=1), 1e-9)
         rows.append((np.mean(missed == 0), np.mean(1 - missed / by_chance), changed.any()))
-    accuracy, closeness, counts = np.transpose(rows)
+    accuracy, closeness, counts = np.array(rows).T
     return {"accuracy": Tally(accuracy, counts), "closeness": Tally(closeness, counts)}
 
 

@@ -5,6 +5,7 @@ from typing import Any
 from tgcm_tf.core.caller import CALLER, warn
 from tgcm_tf.core.languages import ENGLISH, language_of
 from tgcm_tf.core.paragraphs import as_line
+from tgcm_tf.presets import MULTILINGUAL
 
 _QUOTED = 40  # characters
 
@@ -27,8 +28,8 @@ class Cautions:
                 "shortened", f"The model reads only {limit}, and shortened one in {name}. Output keeps it whole."
             )
         if model.english and "language" not in self._given and plainly_not_english(sentences):
-            name = _name(sentences, number)
-            self._give("language", f"The model knows only English, and {name} seems to be in another language.")
+            cause = f"The model knows only English, and {_name(sentences, number)} seems to be in another language."
+            self._give("language", f"{cause} Try the preset {MULTILINGUAL}.")
 
     def _give(self, kind: str, message: str) -> None:
         self._given.add(kind)

@@ -16,13 +16,15 @@ class Preset(NamedTuple):
     language_model: str | None = None
 
 
-BUNDLED, CAREFUL, THOROUGH = "bundled", "careful", "thorough"
+BUNDLED, CAREFUL, THOROUGH, MULTILINGUAL = "bundled", "careful", "thorough", "multilingual"
 BUNDLED_FILE = Path(__file__).parent / "english.tgcm"
 CAREFUL_FILE = BUNDLED_FILE.with_name("careful.tgcm")
+MULTILINGUAL_FILE = BUNDLED_FILE.with_name("multilingual.thin")
 PRESETS = {
     BUNDLED: Preset(BUNDLED_FILE),
     CAREFUL: Preset(CAREFUL_FILE),
     THOROUGH: Preset(CAREFUL_FILE, "HuggingFaceTB/SmolLM2-135M@93efa2f097d58c2a74874c7e644dbc9b0cee75a2"),
+    MULTILINGUAL: Preset(MULTILINGUAL_FILE),
 }
 # The fields of `FluencyWeights`, as `tools/presets/thorough.py` fits them.
 FLUENCY_WEIGHTS = 0.94, 0.15
@@ -50,7 +52,7 @@ def preset_language_model(model: StrPath) -> str | None:
 
 
 def model_file(model: StrPath) -> Path:
-    """The file of a preset or of a run folder's best model, or the file itself."""
+    """The file of a preset or of a run folder's best model, or the file itself. A thin preset is completed first."""
     if not isinstance(model, str | os.PathLike):
         raise ModelError(f"Expected a model's path, got {type(model).__name__}.")
     place = locate(model)
@@ -58,6 +60,10 @@ def model_file(model: StrPath) -> Path:
     if not file.is_file():
         expected = f"a model's file, a run folder that has finished an epoch, or a preset ({', '.join(PRESETS)})"
         raise ModelError(f"{file}: no such file. Expected {expected}.")
+    if file.suffix == MULTILINGUAL_FILE.suffix:
+        from tgcm_tf.presets.thin import whole_file  # which imports NumPy and Hugging Face's client
+
+        return whole_file(file)
     return file
 
 

@@ -17,7 +17,7 @@ from huggingface_hub import constants
 from tgcm_tf.core.archives import GRAPH, opened
 from tgcm_tf.core.checkpoint import Checkpoint
 from tgcm_tf.core.checks import check_format_version
-from tgcm_tf.core.compact import read_weights, scale_member, values_member
+from tgcm_tf.core.compact import scale_member, values_member
 from tgcm_tf.core.errors import ModelError
 from tgcm_tf.core.files import written_aside
 from tgcm_tf.core.rounding import StoredWeight, round_weight
@@ -35,8 +35,8 @@ def write_thin(whole: Path, backbone: str, path: Path) -> None:
     """Copies the compact file `whole` to `path`, without what `backbone` has."""
     tokenizer, table = _fetch(Checkpoint(backbone))
     with opened(whole) as source, written_aside(path) as aside, zipfile.ZipFile(aside, "w") as thin:
-        stored = dict(read_weights(source))[_TABLE]  # type: ignore[arg-type]
-        if not np.array_equal(stored.values, table.values) or tokenizer not in source.read(GRAPH):
+        stored = np.load(io.BytesIO(source.read(values_member(_TABLE))))
+        if not np.array_equal(stored, table.values) or tokenizer not in source.read(GRAPH):
             raise ModelError(f"{whole} has another tokenizer or table of pieces than {backbone}, so it needs its own.")
         about = {"format_version": FORMAT_VERSION, "backbone": backbone, "checksum": _checksum(tokenizer, table)}
         thin.writestr(zipfile.ZipInfo(_ABOUT), json.dumps(about))

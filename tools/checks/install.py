@@ -18,8 +18,10 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
 SAMPLE = ROOT / "examples" / "shuffled.txt"
-DATA = ("py.typed", "presets/english.tgcm", "presets/careful.tgcm", "presets/README.md", "web/static/page.js")
-SLIM_BYTES = 290_000_000
+DATA = (
+    "py.typed presets/english.tgcm presets/careful.tgcm presets/multilingual.thin presets/README.md web/static/page.js"
+).split()
+SLIM_BYTES, WHEEL_BYTES = 320_000_000, 70_000_000
 # The Pythons for which the slim install has wheels, and those for which `pip install .` brings TensorFlow.
 PLATFORMS = {
     "x86_64-manylinux_2_28": ("3.11 3.14", "3.11"),
@@ -81,8 +83,12 @@ def serving_flaws(environment: Path) -> Iterator[str]:
 
 def check_full(tree: Path, environment: Path) -> Iterator[str]:
     call(*uv("build", "--out-dir", tree / "dist", tree))
+    (wheel,) = (tree / "dist").glob("*.whl")
+    print(f"The wheel takes {wheel.stat().st_size / 1e6:.0f} MB.")
+    if wheel.stat().st_size >= WHEEL_BYTES:
+        yield "the wheel is too large"
     venv.create(environment)
-    call(*uv("pip", "install", "--python", environment / "bin" / "python", *(tree / "dist").glob("*.whl")))
+    call(*uv("pip", "install", "--python", environment / "bin" / "python", wheel))
     yield from answering_flaws(environment, "--engine", "keras")
     if (process := tgcm(environment, "export", "--format", "onnx", "--out", "mine.onnx")).returncode:
         yield f"tgcm export says {process.stderr!r}"
@@ -98,6 +104,11 @@ def check_slim(tree: Path, environment: Path) -> Iterator[str]:
     if size >= SLIM_BYTES:
         yield "the environment is too large"
     yield from serving_flaws(environment)
+    # With the user's own downloads, but a cache of its own, so that this install completes the thin file.
+    env = os.environ | {"HF_ASSETS_CACHE": str(tree.with_name("assets"))}
+    printed = call(environment / "bin" / "tgcm", "order", SAMPLE, "--model", "multilingual", cwd=environment, env=env)
+    if sorted(printed.splitlines()) != sorted(SAMPLE.read_text(encoding="utf-8").splitlines()):
+        yield f"multilingual prints {printed!r}"
     process = tgcm(environment, "train", "--train", SAMPLE, "--out", "run")
     if process.returncode != 2 or not process.stderr.endswith("pip install .\n") or process.stderr.count("\n") > 1:
         yield f"tgcm train says {process.stderr!r}"

@@ -56,8 +56,8 @@ class Placed(NamedTuple):
     sentences: list[str]
 
 
-def read_placed(data: Path, corpus: str, split: str) -> list[Placed]:
-    rows = _rows(data, corpus, split)
+def read_placed(data: Path, corpus: str, split: str, language: str | None = None) -> list[Placed]:
+    rows = (row for row in _rows(data, corpus, split) if language in (None, row.get("lang")))
     return [Placed(row["doc"], int(row["id"].rpartition("#")[2]), row["sentences"]) for row in rows]
 
 

@@ -1,6 +1,7 @@
 """Trains the pointer for other languages, in stages of about an hour. Stage N ends as OUT/stage-N.tgcm.
 
-Each stage starts from the stored file of the one before. Run the command again to go on after a stop.
+Each stage starts from the stored file of the one before. Run the command again to go on after a stop. The last
+stage is also written as the preset's thin file.
 """
 
 import sys
@@ -8,6 +9,8 @@ import sys
 from stages import Plan, Stage, passes, train
 
 from tgcm_tf.cli.console import run
+from tgcm_tf.presets import MULTILINGUAL_FILE
+from tgcm_tf.presets.thin import write_thin
 
 BACKBONE = "hf://sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2@e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
 # Half is English. `guides` and `children` are left out, since other languages' test files hold their translations.
@@ -16,12 +19,19 @@ MIX = """
     textbooks=.25 health=.15 simplewiki=.07 wikinews=.08 news=.12 roc=.08 fiction=.12 steps=.3 cookbooks=.12 nips=.1
 """
 STAGES = {
-    1: Stage(passes(MIX), 5e-4, 1.2e-4, 24, 0.0, validation=80, runs=60, strays=0.3),
+    1: Stage(passes(MIX, 0.3), 5e-4, 1.2e-4, 24, 0.0, validation=80, runs=60, strays=0.3),
     2: Stage(passes(MIX), 4e-4, 1.2e-4, 32, 0.0, validation=80, runs=60, strays=0.3),
     3: Stage(passes(MIX), 3e-4, 1e-4, 32, 0.0, validation=80, runs=60, strays=0.4),
     4: Stage(passes(MIX), 2.5e-4, 8e-5, 32, 0.1, validation=80, runs=60, strays=0.4),
     5: Stage(passes(MIX), 1.5e-4, 5e-5, 48, 0.1, validation=80, runs=60, strays=0.4),
 }
 
+
+def main() -> None:
+    whole = train(Plan("multilingual", STAGES, BACKBONE), __doc__)
+    write_thin(whole, BACKBONE, thin := whole.with_name(MULTILINGUAL_FILE.name))
+    print(thin)
+
+
 if __name__ == "__main__":
-    sys.exit(run(lambda: train(Plan("multilingual", STAGES, BACKBONE), __doc__)))
+    sys.exit(run(main))

@@ -66,11 +66,13 @@ def main() -> None:
     parser.add_argument("--data", type=Path, required=True, help="holds CORPUS/{valid,test}.jsonl.gz")
     parser.add_argument("--split", choices=("valid", "test"), default="test", help="default: %(default)s")
     parser.add_argument("--most", metavar="N", type=whole_number(1), default=300, help="of each set (default: 300)")
+    parser.add_argument("--sets", nargs="+", default=PROSE, help="each CORPUS or CORPUS:LANGUAGE (default: the prose)")
     add_model_and_engine(parser)
     args = parser.parse_args()
     model, rng, rows = load_model(args), np.random.default_rng(0), {}
-    for name in PROSE:
-        corpus = [p for p in read_placed(args.data, name, args.split) if len(set(p.sentences)) > 1]
+    for name in args.sets:
+        folder, _, language = name.partition(":")
+        corpus = [p for p in read_placed(args.data, folder, args.split, language or None) if len(set(p.sentences)) > 1]
         rows[name] = answer(model, [case for p in sample(corpus, args.most) for case in cases(p, corpus, rng)])
     headings = "Paragraphs", "AUC: shuffled", "Another document", "The same", "`odd`, %: another document", "The same"
     print_table(headings, pooled(rows), cells)

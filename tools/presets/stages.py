@@ -113,7 +113,7 @@ def train_stage(data: Path, plan: Plan, number: int, start: Path | None, stored:
     import_tensorflow_quietly()
     if start:
         start = copy_for(stage, start, folder / "start.keras")
-    settings = stage._asdict() | {"warmup": WARMUP, "precision": precision}
+    settings = stage._asdict() | {"warmup": WARMUP, "precision": precision, "checkpoint_seconds": 300}
     settings |= {"read_ends": True} if stage.runs and not start else {}
     del settings["passes"], settings["validation"], settings["runs"]
     flags += ["--set", *(f"{name}={value}" for name, value in settings.items())]
@@ -132,8 +132,8 @@ def train_stage(data: Path, plan: Plan, number: int, start: Path | None, stored:
     model.save_compact(stored)
 
 
-def train(plan: Plan, description: str) -> None:
-    """The command that trains the stages that it is given, and prints each one's file."""
+def train(plan: Plan, description: str) -> Path:
+    """The command that trains the stages that it is given. It prints each one's file, and returns the last."""
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--data", type=Path, required=True, help="holds CORPUS/{train,valid,test}.jsonl.gz")
     parser.add_argument("--out", type=Path, default=Path("runs", plan.name), help="default: %(default)s")
@@ -147,3 +147,4 @@ def train(plan: Plan, description: str) -> None:
                 raise tgcm_tf.InputError(f"Stage {stage} starts from {start}. Train that first, or copy it there.")
             train_stage(args.data, plan, stage, start if stage > 1 else None, stored, args.precision)
         print(stored)
+    return stored

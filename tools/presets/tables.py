@@ -12,8 +12,10 @@ def pooled(by_corpus: Groups) -> Groups:
     return {f"`{name}`": rows for name, rows in by_corpus.items()} | {"Pooled": list(chain(*by_corpus.values()))}
 
 
-def print_table(headings: Iterable[str], groups: Groups, cells: Callable[[list[Any]], list[str]]) -> None:
-    titles = ["Corpus", *headings]
+def print_table(
+    headings: Iterable[str], groups: Groups, cells: Callable[[list[Any]], list[str]], corner: str = "Corpus"
+) -> None:
+    titles = [corner, *headings]
     print(f"| {' | '.join(titles)} |\n{'|---' * len(titles)}|")
     print(
         *(f"| {' | '.join([name, *cells(rows)])} |" for name, rows in groups.items()), sep="\n", end="\n\n", flush=True

@@ -50,5 +50,10 @@ STAGES = {
     10: Stage(passes(FRESH), 2.5e-4, 9e-5, 48, 0.0, validation=60, runs=300, strays=0.4),
 }
 
+
+def main() -> None:
+    train(Plan("bundled", STAGES), __doc__)
+
+
 if __name__ == "__main__":
-    sys.exit(run(lambda: train(Plan("bundled", STAGES), __doc__)))
+    sys.exit(run(main))

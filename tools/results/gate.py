@@ -49,11 +49,11 @@ def follow(name: str, train: list[list[str]], valid: list[list[str]], steps: int
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="holds roc/{train,valid}.jsonl.gz")
+    parser.add_argument("--data", type=Path, required=True, help="holds a folder roc, with its splits")
     parser.add_argument("--trials", nargs="+", choices=TRIALS, default=list(TRIALS))
     parser.add_argument("--steps", type=int, default=400, help="default: %(default)s")
     args = parser.parse_args()
-    train, valid = (tgcm_tf.read_paragraphs(args.data / "roc" / f"{split}.jsonl.gz") for split in ("train", "valid"))
+    train, valid = (tgcm_tf.read_paragraphs(args.data / "roc", split=split) for split in ("train", "valid"))
     import_tensorflow_quietly()
     print("| Trial | Steps | Mean loss | Gate at 1 | 2 | 3 | 4 | 5 |\n|---|---|---|---|---|---|---|---|")
     for name in args.trials:

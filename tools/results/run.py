@@ -31,11 +31,11 @@ def tgcm(*arguments: object) -> None:
 
 
 def training_file(args: argparse.Namespace, study: Study) -> Path:
-    """The corpus's own file, or one with as much of it as the study takes."""
-    whole, part = args.data / study.corpus / "train.jsonl.gz", args.out / args.study / "train.jsonl"
+    """The corpus's own folder, or a file with as much of its training split as the study takes."""
+    whole, part = args.data / study.corpus, args.out / args.study / "train.jsonl"
     if study.part is None:
         return whole
-    write_text(part, "".join(json.dumps(p) + "\n" for p in tgcm_tf.read_paragraphs(whole)[study.part]))
+    write_text(part, "".join(json.dumps(p) + "\n" for p in tgcm_tf.read_paragraphs(whole, split="train")[study.part]))
     return part
 
 
@@ -46,8 +46,8 @@ def train_and_predict(args: argparse.Namespace, study: Study, train: Path, title
         flags = [*study.rows[title].split(), *study.flags.split(), "--seed", seed]
         flags += ["--set", f"precision={args.precision}"]
         flags += ["--vectors", args.vectors] if args.vectors else []
-        tgcm("train", *flags, "--train", train, "--valid", data / "valid.jsonl.gz", "--out", folder, "--resume")
-        tgcm("evaluate", data / "test.jsonl.gz", "--model", folder, "--beam", 1, "--predictions", folder / PREDICTIONS)
+        tgcm("train", *flags, "--train", train, "--valid", data, "--out", folder, "--resume")
+        tgcm("evaluate", data, "--split", "test", "--model", folder, "--beam", 1, "--predictions", folder / PREDICTIONS)
     return folder
 
 
@@ -84,14 +84,14 @@ def print_gate(folder: Path, paragraphs: list[list[str]]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("study", choices=STUDIES, help="see tools/results/studies.py")
-    parser.add_argument("--data", type=Path, required=True, help="holds CORPUS/{train,valid,test}.jsonl.gz")
+    parser.add_argument("--data", type=Path, required=True, help="holds a folder of splits for each corpus")
     parser.add_argument("--out", type=Path, default=Path("runs"), help="where the runs go (default: runs)")
     parser.add_argument("--vectors", help="word vectors for TGCM, such as those of tools/results/train_vectors.py")
     parser.add_argument("--seeds", type=int, nargs="+", default=[0])
     parser.add_argument("--precision", default="float32", help="for training, such as mixed_bfloat16")
     args = parser.parse_args()
     study = STUDIES[args.study]
-    test = [p for p in tgcm_tf.read_paragraphs(args.data / study.corpus / "test.jsonl.gz") if len(p) > 1]
+    test = [p for p in tgcm_tf.read_paragraphs(args.data / study.corpus, split="test") if len(p) > 1]
     train = training_file(args, study)
     folders = {(title, s): train_and_predict(args, study, train, title, s) for s in args.seeds for title in study.rows}
     orders = {key: read_predictions(folder / PREDICTIONS, test) for key, folder in folders.items()}

@@ -4,8 +4,8 @@ from importlib.util import find_spec
 
 from tgcm_tf.core.errors import MissingExtraError
 
-if not all(map(find_spec, ("huggingface_hub", "onnx", "safetensors"))):
+if not find_spec("onnx"):
     raise MissingExtraError(
-        "A language model needs libraries that this install leaves out. "
+        "A language model needs a library that this install leaves out. "
         'In a clone of tgcm-tf, run: pip install "./slim[thorough]"'
     )
