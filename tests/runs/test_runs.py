@@ -128,7 +128,10 @@ def test_fine_tuning_changes_dropout_and_keeps_the_weights(network, tmp_path, wr
     with caplog.at_level("INFO", "tgcm_tf"):
         runs.train(settings, tmp_path / "run", verbose=0)
     tuned = tgcm_tf.load(tmp_path / "run")
-    assert {layer.rate for layer in tuned._flatten_layers() if isinstance(layer, keras.layers.Dropout)} == {0.25}
+    layers = list(tuned._flatten_layers())
+    # TGCM's decoder never drops attention weights.
+    fixed = [layer.dropout for layer in layers if layer.name in ("self_attention", "cross_attention")]
+    assert {each.rate for each in layers if isinstance(each, keras.layers.Dropout) and each not in fixed} == {0.25}
     for before, after in zip(model.trainable_weights, tuned.trainable_weights, strict=True):
         assert np.allclose(before, after, atol=1e-6)
     assert "Training on the CPU." in caplog.messages

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from train import passes
+from stages import passes
 
 import tgcm_tf
 from corpora import Paragraphs, read, validation_sample
