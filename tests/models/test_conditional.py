@@ -129,14 +129,14 @@ def test_a_backbone_that_the_user_froze_reloads_frozen(tmp_path):
 
 def test_the_optimizer_is_adamw_with_a_rate_for_each_group():
     random = np.random.default_rng(0)
-    start = random.normal(size=5).astype("float32")
+    start = random.normal(size=(2, 5)).astype("float32")
     ours, theirs = ([keras.Variable(start) for _ in range(2)] for _ in range(2))
     optimizer = BackboneAdamW(0.1, backbone_ratio=0.3, shrinkage=0.2, warmup=0)
     with pytest.raises(InputError, match="needs a model with a backbone"):
         optimizer.build(ours)
     optimizer.mark_backbone(ours[1:])
     references = [keras.optimizers.AdamW(rate, weight_decay=0.2, epsilon=1e-8) for rate in (0.1, 0.03)]
-    for gradient in map(tf.constant, random.normal(size=(6, 5)).astype("float32")):
+    for gradient in map(tf.constant, random.normal(size=(6, 2, 5)).astype("float32")):
         optimizer.apply([gradient, gradient], ours)
         for reference, variable in zip(references, theirs, strict=True):
             reference.apply([gradient], [variable])

@@ -1,4 +1,4 @@
-"""Trains the pointer for other languages, in stages of about an hour. Stage N ends as OUT/stage-N.tgcm.
+"""Trains the pointer for other languages, in stages of under an hour. Stage N ends as OUT/stage-N.tgcm.
 
 Each stage starts from the stored file of the one before. Run the command again to go on after a stop. The last
 stage is also written as the preset's thin file.
@@ -20,10 +20,7 @@ MIX = """
 """
 STAGES = {
     1: Stage(passes(MIX, 0.3), 5e-4, 1.2e-4, 24, 0.0, validation=80, runs=60, strays=0.3),
-    2: Stage(passes(MIX), 4e-4, 1.2e-4, 32, 0.0, validation=80, runs=60, strays=0.3),
-    3: Stage(passes(MIX), 3e-4, 1e-4, 32, 0.0, validation=80, runs=60, strays=0.4),
-    4: Stage(passes(MIX), 2.5e-4, 8e-5, 32, 0.1, validation=80, runs=60, strays=0.4),
-    5: Stage(passes(MIX), 1.5e-4, 5e-5, 48, 0.1, validation=80, runs=60, strays=0.4),
+    2: Stage(passes(MIX, 0.5), 4e-4, 1.2e-4, 24, 0.0, validation=40, runs=60, strays=0.3),
 }
 
 
