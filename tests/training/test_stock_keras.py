@@ -128,22 +128,31 @@ def test_another_keras_backend_is_named_in_python_and_overridden_by_the_command(
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("network", ["tgcm", "conditional-add", "judged"])
-def test_tensorflows_safe_numpy_behaviour_changes_no_answer(network, tmp_path):
-    code = f"""
-import tensorflow as tf, toy
+def test_tensorflows_numpy_behaviour_changes_no_answer_and_its_safe_mode_is_named():
+    code = """
+import tensorflow as tf, tgcm_tf, toy
+from tgcm_tf.text.sentences import sort_by_fingerprint
 data = toy.corpus(8)
-make = toy.judged if {network == "judged"} else lambda: toy.NETWORKS[{network!r}](data)
-plain = make()
-expected = plain.order(data[0]).log_prob
+makers = lambda: toy.NETWORKS["tgcm"](data), lambda: toy.NETWORKS["conditional-add"](data), toy.judged
+plain = [make() for make in makers]
+expected = [model.order(data[0]).log_prob for model in plain]
+tf.experimental.numpy.experimental_enable_numpy_behavior()
+for make, before, log_prob in zip(makers, plain, expected):
+    model = make()
+    model.set_weights(before.get_weights())
+    assert abs(model.order(data[0]).log_prob - log_prob) < 1e-5
+model.fit(data, sample_weight=[2] * 8, verbose=0)
+
 tf.experimental.numpy.experimental_enable_numpy_behavior(dtype_conversion_mode="safe")
-model = make()
-model.set_weights(plain.get_weights())
-print(abs(model.order(data[0]).log_prob - expected))
-model.fit(data, validation_data=data, sample_weight=[2] * 8, verbose=0)
-model.explain(data[0]), model.score(data[0]), model.insert("Salt.", data[0])
-model.export({str(tmp_path / "1")!r})
+sort_by_fingerprint(tf.ragged.constant(data))  # whose keys are past 32 bits
+print(tgcm_tf.load(engine="onnx").order(["She slept.", "Ana was tired."]).order)
+for make in (tgcm_tf.load, *makers):
+    try:
+        make()
+    except tgcm_tf.TgcmError as error:
+        print(error)
 """
     process = run_python(code)
     assert process.returncode == 0, process.stderr
-    assert float(process.stdout.split()[0]) < 1e-5
+    assert process.stdout.startswith("[1, 0]")
+    assert process.stdout.count('dtype_conversion_mode="safe"') == 4

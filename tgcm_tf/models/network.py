@@ -9,6 +9,7 @@ import tensorflow as tf
 from tgcm_tf.decoding import Memory, State
 from tgcm_tf.models.engine import KerasEngine
 from tgcm_tf.models.forks import claim_tensorflow
+from tgcm_tf.models.promotion import refuse_new_promotion
 from tgcm_tf.ordering import Orderer
 from tgcm_tf.text.datasets import iterate_paragraphs
 from tgcm_tf.text.preprocessor import Features, Preprocessor
@@ -28,6 +29,7 @@ class Network(Orderer, keras.Model):
 
     def __init__(self, preprocessor: Preprocessor, inputs: Any, outputs: Any, **kwargs: Any) -> None:
         claim_tensorflow()
+        refuse_new_promotion()
         super().__init__(inputs=inputs, outputs=outputs, **kwargs)
         self.preprocessor = preprocessor
         self.temperature = self.add_weight((), "ones", "float32", trainable=False, autocast=False, name="temperature")

@@ -12,6 +12,7 @@ from tgcm_tf.core.compact import is_compact
 from tgcm_tf.core.errors import ModelError
 from tgcm_tf.core.files import StrPath
 from tgcm_tf.models.forks import claim_tensorflow
+from tgcm_tf.models.promotion import refuse_new_promotion
 from tgcm_tf.models.storage.compact import restore
 from tgcm_tf.models.storage.trust import check_config
 from tgcm_tf.models.task import FORMAT_VERSION, OrderingModel
@@ -28,6 +29,7 @@ def load(path: StrPath | None = None) -> OrderingModel:
     """
     file = keras_file(BUNDLED if path is None else path)
     claim_tensorflow()
+    refuse_new_promotion()
     with opened(file) as archive:
         config = _config(archive)
         if is_compact(archive):
