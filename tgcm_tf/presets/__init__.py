@@ -27,9 +27,9 @@ PRESETS = {
     MULTILINGUAL: Preset(MULTILINGUAL_FILE),
 }
 # The fields of `FluencyWeights`, as `tools/presets/thorough.py` fits them.
-FLUENCY_WEIGHTS = 0.94, 0.15
+FLUENCY_WEIGHTS = 0.87, 0.16
 # The least confidence that a review reports, as `tools/presets/score_review.py --fit` sets it.
-REVIEW_THRESHOLD = 0.85
+REVIEW_THRESHOLD = 0.83
 
 MODEL_FILE = "model.keras"  # in a run folder
 
