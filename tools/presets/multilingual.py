@@ -20,6 +20,7 @@ MIX = """
 """
 STAGES = {
     1: Stage(passes(MIX, 0.3), 5e-4, 1.2e-4, 24, 0.0, validation=80, runs=60, strays=0.3),
+    2: Stage(passes(MIX, 0.3), 3e-4, 1e-4, 24, 0.0, validation=30, runs=60, strays=0.3),
 }
 
 
