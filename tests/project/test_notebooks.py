@@ -47,6 +47,8 @@ def test_it_prints_what_is_stored(path, tmp_path, monkeypatch):
     for cell in parameters:
         cell.source += f"\n{SMALL}\nMODEL, BACKBONE = {small!r}, {toy.backbone_folder(positions=130)!r}"
         cell.source += "\nimport quick\nquick.prepare()"
+    # In a notebook, TensorFlow logs to standard output.
+    code_cells(notebook)[0].source += "\nimport logging\nlogging.disable(logging.WARNING)"
     monkeypatch.setenv("PYTHONPATH", f"{ROOT}:{ROOT / 'tests' / 'support'}")
     NotebookClient(notebook, timeout=600, resources={"metadata": {"path": tmp_path}}).execute()
     for now, then in zip(printed(notebook), stored, strict=True):
