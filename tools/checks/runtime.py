@@ -26,6 +26,7 @@ def older_python(version: str, folder: Path) -> Path:
     if not python.exists():
         venv.create(folder, with_pip=True)
     wanted = [f"{package}=={version}.*" for package in ("tensorflow", "tensorflow-text")]
+    wanted.append("setuptools<81")  # an old tensorflow-text imports `pkg_resources`
     subprocess.run([python, "-m", "pip", "install", "--quiet", *wanted], check=True)
     return python
 
