@@ -32,7 +32,7 @@ def test_the_onnx_engine_comes_close_to_them(light, stored):
     # The 8-bit products differ by processor, and move an even chance the most: the recipe's by 0.064 on a Xeon.
     assert light.score(sentences).steps == pytest.approx(stored["steps"], abs=0.1)
     slots = light.insert(sentences[1], [sentences[0], *sentences[2:]]).probabilities
-    assert slots == pytest.approx(stored["slots"], abs=0.1)
+    assert slots == pytest.approx(stored["slots"], abs=0.06)
 
 
 def test_it_fits_in_25_megabytes():
