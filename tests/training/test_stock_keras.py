@@ -89,6 +89,14 @@ def test_arguments_that_cannot_work_say_why(still, tmp_path):
     assert not model.jit_compile
 
 
+def test_steps_per_execution_does_not_lengthen_an_epoch():
+    model = toy.joint()
+    with pytest.warns(TgcmWarning, match="steps_per_execution is left at 1"):
+        model.compile(steps_per_execution=2)
+    model.fit(PARAGRAPHS, batch_size=3, verbose=0)
+    assert int(model.optimizer.iterations.numpy()) == 3
+
+
 @pytest.mark.parametrize("stored_before", [False, True])
 def test_weight_decay_spares_biases_and_norms_unless_the_optimizer_was_stored_without_that(stored_before):
     config = BackboneAdamW(0.1, shrinkage=1.0).get_config()

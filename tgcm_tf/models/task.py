@@ -65,6 +65,7 @@ class OrderingModel(Network):
         loss_weights: Any = None,
         metrics: Any = None,
         *,
+        steps_per_execution: int = 1,
         jit_compile: Any = False,
         **kwargs: Any,
     ) -> None:
@@ -75,6 +76,8 @@ class OrderingModel(Network):
         """
         if jit_compile is True:
             warn("jit_compile is left off: XLA needs fixed shapes, and those of packed sentences change in each batch.")
+        if steps_per_execution != 1:
+            warn("steps_per_execution is left at 1: with more, epochs would overrun their ends and the schedule.")
         given = keras.tree.flatten(metrics or [])
         super().compile(
             optimizer=self.default_optimizer() if optimizer == "auto" else optimizer,
