@@ -13,14 +13,17 @@ from tgcm_tf.presets import MULTILINGUAL_FILE
 from tgcm_tf.presets.thin import write_thin
 
 BACKBONE = "hf://sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2@e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
-# Half is English. `guides` and `children` are left out, since other languages' test files hold their translations.
-MIX = """
-    x_wiki=.65 x_novels=.2 x_textbooks=.8 x_guides=.3 x_children=.4
-    textbooks=.25 health=.15 simplewiki=.07 wikinews=.08 news=.12 roc=.08 fiction=.12 steps=.3 cookbooks=.12 nips=.1
-"""
+# `guides` and `children` are left out, since other languages' test files hold their translations.
+ENGLISH = (
+    "textbooks=.25 health=.15 simplewiki=.07 wikinews=.08 news=.12 roc=.08 fiction=.12 steps=.3 cookbooks=.12 nips=.1"
+)
+HALF_ENGLISH = passes("x_wiki=.65 x_novels=.2 x_textbooks=.8 x_guides=.3 x_children=.4", 0.3) | passes(ENGLISH, 0.3)
+THIRD_ENGLISH = passes("x_wiki=.37 x_novels=.1 x_textbooks=.25 x_guides=.1 x_children=.12") | passes(ENGLISH, 0.21)
 STAGES = {
-    1: Stage(passes(MIX, 0.3), 5e-4, 1.2e-4, 24, 0.0, validation=80, runs=60, strays=0.3),
-    2: Stage(passes(MIX, 0.3), 3e-4, 1e-4, 24, 0.0, validation=30, runs=60, strays=0.3),
+    1: Stage(HALF_ENGLISH, 5e-4, 1.2e-4, 24, 0.0, validation=80, runs=60, strays=0.3),
+    2: Stage(HALF_ENGLISH, 3e-4, 1e-4, 24, 0.0, validation=30, runs=60, strays=0.3),
+    3: Stage(THIRD_ENGLISH, 3e-4, 1.2e-4, 16, 0.0, validation=30, runs=60, strays=0.4),
+    4: Stage(THIRD_ENGLISH, 2.5e-4, 1e-4, 16, 0.0, validation=30, runs=60, strays=0.4),
 }
 
 
