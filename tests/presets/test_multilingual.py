@@ -40,8 +40,9 @@ def test_offline_and_uncached_it_names_the_network(tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("engine", ["onnx", "keras"])
-def test_it_orders_other_languages_without_a_warning_and_a_stray_lowers_flow(engine):
+def test_it_orders_other_languages_without_a_warning_and_finds_a_stray(engine):
     model = tgcm_tf.load("multilingual", engine=engine)
     assert [each.sentences for each in model.order_many(s[::-1] for s in STORIES.values())] == list(STORIES.values())
     sound, spoilt = model.score_many([STORIES["de"], [*STORIES["de"], STRAY]])
     assert spoilt.flow < sound.flow - 0.2
+    assert model.odd([*STORIES["de"], STRAY]).sentence == STRAY
