@@ -1,4 +1,4 @@
-"""Trains the pointer for other languages, in stages of under an hour. Stage N ends as OUT/stage-N.tgcm.
+"""Trains the pointer for other languages, in stages of about an hour. Stage N ends as OUT/stage-N.tgcm.
 
 Each stage starts from the stored file of the one before. Run the command again to go on after a stop. The last
 stage is also written as the preset's thin file.
