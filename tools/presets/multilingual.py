@@ -19,11 +19,18 @@ ENGLISH = (
 )
 HALF_ENGLISH = passes("x_wiki=.65 x_novels=.2 x_textbooks=.8 x_guides=.3 x_children=.4", 0.3) | passes(ENGLISH, 0.3)
 THIRD_ENGLISH = passes("x_wiki=.37 x_novels=.1 x_textbooks=.25 x_guides=.1 x_children=.12") | passes(ENGLISH, 0.21)
+ENCYCLOPEDIC = passes(ENGLISH, 0.12) | passes(
+    "x_wiki=.44 x_novels=.05 x_textbooks=.2 x_guides=.1 x_children=.12 simplewiki=.05"
+)
+MOSTLY_X_WIKI = ENCYCLOPEDIC | passes("x_wiki=.75 simplewiki=.03")
 STAGES = {
     1: Stage(HALF_ENGLISH, 5e-4, 1.2e-4, 24, 0.0, validation=80, runs=60, strays=0.3),
     2: Stage(HALF_ENGLISH, 3e-4, 1e-4, 24, 0.0, validation=30, runs=60, strays=0.3),
     3: Stage(THIRD_ENGLISH, 3e-4, 1.2e-4, 16, 0.0, validation=30, runs=60, strays=0.4),
     4: Stage(THIRD_ENGLISH, 2.5e-4, 1e-4, 16, 0.0, validation=30, runs=60, strays=0.4),
+    5: Stage(ENCYCLOPEDIC, 2.5e-4, 1e-4, 16, 0.0, validation=30, runs=60, strays=0.4),
+    6: Stage(ENCYCLOPEDIC, 1.5e-4, 7e-5, 16, 0.0, validation=30, runs=60, strays=0.4),
+    7: Stage(MOSTLY_X_WIKI, 2e-4, 8e-5, 16, 0.1, validation=30, runs=60, strays=0.4),
 }
 
 
