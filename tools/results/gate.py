@@ -1,6 +1,7 @@
 """Follows the gate of the conditional pointer's Add through its first steps on ROCStories, under several settings.
 
-It prints the mean gate of validation sentences at their true positions, which is what the paper's Table IV has.
+It prints the mean gate of validation sentences at their true positions, which is what the paper's Table IV has, and
+the mean cosine between the paragraph-aware vectors of a story's sentences. At 1, those tell the pointer nothing.
 """
 
 import argparse
@@ -17,9 +18,9 @@ _PAPER = {"frozen_epochs": 1}  # the paper's rate and dropout are the defaults
 _LITTLE_DROPOUT = {"attention_dropout": 0.1, "word_dropout": 0.1, "pointer_dropout": 0.1, "backbone_dropout": 0.0}
 TRIALS: dict[str, dict[str, Any]] = {
     "short": _PAPER | _LITTLE_DROPOUT | {"learning_rate": 5e-4},
+    "slow": _PAPER | _LITTLE_DROPOUT,
+    "shallow": _PAPER | _LITTLE_DROPOUT | {"learning_rate": 5e-4, "depth": 1},
     "paper": _PAPER,
-    "rate": _PAPER | {"learning_rate": 5e-4},
-    "dropout": _PAPER | _LITTLE_DROPOUT,
     "printed": _PAPER | {"pointer": "printed"},
 }
 
@@ -33,15 +34,20 @@ def follow(name: str, train: list[list[str]], valid: list[list[str]], steps: int
     model = tgcm_tf.ConditionalPointer.from_backbone(MINILM, "add", recipe="roc", seed=0, **TRIALS[name])
     features = model.preprocessor(list(map(as_text, valid)))
     order = tf.tile(tf.range(5)[None], [len(valid), 1])
-    gates = tf.function(lambda: model.inspect(features, model.encode(features), order)["gates"])
     looks = {steps >> halvings for halvings in range(4)}
+
+    @tf.function
+    def measure() -> tf.Tensor:
+        memory = model.encode(features)
+        gates = tf.linalg.diag_part(model.inspect(features, memory, order)["gates"])
+        units = tf.math.l2_normalize(memory["sentences"], axis=-1)
+        cosines = tf.reduce_mean(tf.matmul(units, units, transpose_b=True), axis=0)
+        return tf.concat([[tf.reduce_mean(cosines[tf.eye(5) == 0])], tf.reduce_mean(gates, axis=0)], axis=0)
 
     def look(batch: int, logs: dict[str, float]) -> None:
         if batch + 1 in looks:
-            means = tf.linalg.diag_part(gates()).numpy().mean(axis=0)
-            print(
-                f"| {name} | {batch + 1} | {logs['loss']:.2f} | {' | '.join(f'{g:.2f}' for g in means)} |", flush=True
-            )
+            cells = " | ".join(f"{value:.2f}" for value in (logs["loss"], *measure().numpy()))
+            print(f"| {name} | {batch + 1} | {cells} |", flush=True)
 
     watcher = keras.callbacks.LambdaCallback(on_train_batch_end=look)
     model.fit(train, batch_size=BATCH, steps_per_epoch=steps, seed=0, callbacks=[watcher], verbose=0)
@@ -55,7 +61,7 @@ def main() -> None:
     args = parser.parse_args()
     train, valid = (tgcm_tf.read_paragraphs(args.data / "roc", split=split) for split in ("train", "valid"))
     import_tensorflow_quietly()
-    print("| Trial | Steps | Mean loss | Gate at 1 | 2 | 3 | 4 | 5 |\n|---|---|---|---|---|---|---|---|")
+    print("| Trial | Steps | Mean loss | Cosine | Gate at 1 | 2 | 3 | 4 | 5 |\n" + "|---" * 9 + "|")
     for name in args.trials:
         follow(name, train, valid[:STORIES], args.steps)
 
