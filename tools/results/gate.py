@@ -16,10 +16,11 @@ from tgcm_tf.core.paragraphs import as_text
 BATCH, STORIES = 16, 100
 _PAPER = {"frozen_epochs": 1}  # the paper's rate and dropout are the defaults
 _LITTLE_DROPOUT = {"attention_dropout": 0.1, "word_dropout": 0.1, "pointer_dropout": 0.1, "backbone_dropout": 0.0}
+_SHORT = _PAPER | _LITTLE_DROPOUT | {"learning_rate": 5e-4}
 TRIALS: dict[str, dict[str, Any]] = {
-    "short": _PAPER | _LITTLE_DROPOUT | {"learning_rate": 5e-4},
+    "short": _SHORT,
     "slow": _PAPER | _LITTLE_DROPOUT,
-    "shallow": _PAPER | _LITTLE_DROPOUT | {"learning_rate": 5e-4, "depth": 1},
+    "shallow": _SHORT | {"depth": 1},
     "paper": _PAPER,
     "printed": _PAPER | {"pointer": "printed"},
 }
