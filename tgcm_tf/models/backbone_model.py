@@ -1,5 +1,6 @@
 """What networks on a pretrained BERT share: loading it, its own rate, and training with it held still."""
 
+from contextlib import AbstractContextManager
 from dataclasses import asdict
 from typing import Any, Self
 
@@ -12,6 +13,7 @@ from tgcm_tf.layers import Bert
 from tgcm_tf.models.backbone_settings import BackboneSettings
 from tgcm_tf.models.task import OrderingModel
 from tgcm_tf.training import BackboneAdamW
+from tgcm_tf.training.kernels import unfused_on_avx2
 
 
 class BackboneModel(OrderingModel):
@@ -39,6 +41,9 @@ class BackboneModel(OrderingModel):
         super().compile(*args, **kwargs)
         if isinstance(schedule := self._schedule(), BackboneAdamW):
             schedule.mark_backbone(self.backbone.weights)
+
+    def _kernels(self) -> AbstractContextManager[None]:
+        return unfused_on_avx2()
 
     def _moving_weights(self) -> list[keras.Variable]:
         frozen = isinstance(schedule := self._schedule(), BackboneAdamW) and schedule.frozen

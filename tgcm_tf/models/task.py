@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -169,9 +170,10 @@ class OrderingModel(Network):
                 done = first * steps + skipped
                 batches = training_batches(train, self.preprocessor, batch_size, seed, done, self.stray_share, shuffle)
             options = {"callbacks": callbacks, "verbose": verbose, "shuffle": False}
-            return super(OrderingModel, self).fit(
-                batches, initial_epoch=first, epochs=last, steps_per_epoch=steps - skipped, **options
-            )
+            with self._kernels():
+                return super(OrderingModel, self).fit(
+                    batches, initial_epoch=first, epochs=last, steps_per_epoch=steps - skipped, **options
+                )
 
         if not initial_step or initial_epoch >= epochs:
             return run(initial_epoch, epochs, 0)
@@ -186,6 +188,10 @@ class OrderingModel(Network):
 
     def _learn_from(self, train: Sequence[list[str]], seed: int) -> None:
         """Takes what the network needs from the corpus as a whole, before the first step."""
+
+    def _kernels(self) -> AbstractContextManager[None]:
+        """The options of TensorFlow under which this network trains fastest."""
+        return nullcontext()
 
     def train_step(self, data: Any) -> dict[str, Any]:
         return train_step(self, self._moving_weights(), data)
