@@ -29,13 +29,20 @@ from tgcm_tf.runs.settings import RunSettings
 from tgcm_tf.training.replicas import from_chief, is_chief
 
 Strategy: TypeAlias = tf.distribute.Strategy | None
+Callbacks: TypeAlias = Sequence[keras.callbacks.Callback]
 
 _log = logging.getLogger("tgcm_tf")
 
 
 @naming_lost_workers()
 def train(
-    settings: RunSettings, out: StrPath, *, overwrite: bool = False, strategy: Strategy = None, verbose: int = 1
+    settings: RunSettings,
+    out: StrPath,
+    *,
+    overwrite: bool = False,
+    strategy: Strategy = None,
+    verbose: int = 1,
+    callbacks: Callbacks = (),
 ) -> Progress:
     """Trains a new model into the folder `out`. An earlier model there stays until the new one is whole."""
     folder, strategy = RunFolder(out), strategy or choose_strategy()
@@ -44,11 +51,13 @@ def train(
     with _held(folder, strategy):
         if is_chief(strategy) and not overwrite:
             folder.check_unused()
-        return _start(settings, folder, strategy, verbose)
+        return _start(settings, folder, strategy, verbose, callbacks)
 
 
 @naming_lost_workers()
-def resume(out: StrPath, *, epochs: int | None = None, strategy: Strategy = None, verbose: int = 1) -> Progress:
+def resume(
+    out: StrPath, *, epochs: int | None = None, strategy: Strategy = None, verbose: int = 1, callbacks: Callbacks = ()
+) -> Progress:
     """Goes on from the last checkpoint in `out`. A new number of `epochs` stretches the schedule to fit."""
     folder, strategy = RunFolder(out), strategy or choose_strategy()
     folder.read_settings()  # what is not a run is refused before a lock is made in it
@@ -57,13 +66,13 @@ def resume(out: StrPath, *, epochs: int | None = None, strategy: Strategy = None
         if epochs is not None:
             settings = replace(settings, epochs=epochs)
         if folder.checkpoint.exists():
-            return _go_on(settings, folder, strategy, verbose)
+            return _go_on(settings, folder, strategy, verbose, callbacks)
         if folder.model.exists():
             raise InputError(
                 f"{folder.path} has a model but no {folder.checkpoint.name}, so it cannot be resumed. "
                 "Train further into another folder with --from, or replace it with --overwrite."
             )
-        return _start(settings, folder, strategy, verbose)
+        return _start(settings, folder, strategy, verbose, callbacks)
 
 
 def _held(folder: RunFolder, strategy: tf.distribute.Strategy) -> AbstractContextManager[None]:
@@ -71,7 +80,9 @@ def _held(folder: RunFolder, strategy: tf.distribute.Strategy) -> AbstractContex
     return folder.held() if is_chief(strategy) else nullcontext()
 
 
-def _start(settings: RunSettings, folder: RunFolder, strategy: tf.distribute.Strategy, verbose: int) -> Progress:
+def _start(
+    settings: RunSettings, folder: RunFolder, strategy: tf.distribute.Strategy, verbose: int, callbacks: Callbacks
+) -> Progress:
     started = time.monotonic()
     data = read_data(settings)
     warn_of_repeats(data)
@@ -84,10 +95,12 @@ def _start(settings: RunSettings, folder: RunFolder, strategy: tf.distribute.Str
     if is_chief(strategy):
         folder.forget_progress()
     progress.seconds = time.monotonic() - started
-    return _fit(model, folder, settings, progress, data, verbose)
+    return _fit(model, folder, settings, progress, data, verbose, callbacks)
 
 
-def _go_on(settings: RunSettings, folder: RunFolder, strategy: tf.distribute.Strategy, verbose: int) -> Progress:
+def _go_on(
+    settings: RunSettings, folder: RunFolder, strategy: tf.distribute.Strategy, verbose: int, callbacks: Callbacks
+) -> Progress:
     data, progress = read_data(settings), read_progress(folder.checkpoint)
     if progress.data != data.fingerprint():
         raise InputError(f"The data has changed since {folder.path} began. Restore it, or start a new run.")
@@ -97,7 +110,7 @@ def _go_on(settings: RunSettings, folder: RunFolder, strategy: tf.distribute.Str
     _check_workers_agree(strategy, settings, progress)
     with building_scope(strategy, settings.precision):
         model = load_checkpoint(folder.checkpoint)
-    return _fit(model, folder, settings, progress, data, verbose)
+    return _fit(model, folder, settings, progress, data, verbose, callbacks)
 
 
 def _check_workers_agree(strategy: tf.distribute.Strategy, settings: RunSettings, progress: Progress) -> None:
@@ -144,7 +157,13 @@ def _with_settings(model: OrderingModel, network: dict[str, Any]) -> OrderingMod
 
 
 def _fit(
-    model: OrderingModel, folder: RunFolder, settings: RunSettings, progress: Progress, data: Data, verbose: int
+    model: OrderingModel,
+    folder: RunFolder,
+    settings: RunSettings,
+    progress: Progress,
+    data: Data,
+    verbose: int,
+    callbacks: Callbacks,
 ) -> Progress:
     chief = is_chief(model.distribute_strategy)
     _log.info("Training on %s.", describe_devices(model.distribute_strategy))
@@ -166,7 +185,7 @@ def _fit(
                 **{name: getattr(settings, name) for name in ("validation_beam", "epochs", "batch_size", "seed")},
                 initial_epoch=progress.epoch,
                 initial_step=progress.step,
-                callbacks=[*board, recorder],
+                callbacks=[*board, *callbacks, recorder],
                 verbose=verbose if chief else 0,
             )
         if progress.stalled(settings.patience):
