@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import toy
+from tgcm_tf.corpus.strays import plant, repeat
 from tgcm_tf.training.batches import training_batches
 from tgcm_tf.training.pairs import APART, LATER, NEXT, draw_pairs
-from tgcm_tf.training.strays import plant, repeat
 
 CORPORA = st.lists(st.sampled_from([2, 3, 5, 100]), min_size=1, max_size=12).map(
     lambda lengths: [[(number, place) for place in range(length)] for number, length in enumerate(lengths)]

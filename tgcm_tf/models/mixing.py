@@ -7,6 +7,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from tgcm_tf.core.threads import thread_count
+from tgcm_tf.corpus.strays import plant_fault
 from tgcm_tf.metrics import Evaluation
 from tgcm_tf.metrics.calibration import TrueOrderLoss
 from tgcm_tf.models.export.onnx_file import GraphWriter
@@ -14,7 +15,6 @@ from tgcm_tf.models.export.weights import stored_weights
 from tgcm_tf.onnx_engine.engine import Encoded, OnnxEngine
 from tgcm_tf.ordering import Orderer, Row
 from tgcm_tf.ordering.reading import Reading
-from tgcm_tf.training.strays import plant_fault
 
 # The spread of a normal prior round each weight's present value, so that a few paragraphs cannot move it far.
 # Strays are few among sentences, so the weights of belonging have a wider one.

@@ -8,9 +8,9 @@ import numpy as np
 import tensorflow as tf
 
 from tgcm_tf.core.paragraphs import MAX_SENTENCES, as_text
+from tgcm_tf.corpus.strays import plant_fault
 from tgcm_tf.text.preprocessor import Preprocessor
 from tgcm_tf.training.spool import Spool
-from tgcm_tf.training.strays import plant_fault
 
 # Paragraphs are sorted by length within pools of this many batches: little padding, yet new batches each epoch.
 _POOL = 16

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tgcm_tf.training.strays import draw_stray
+from tgcm_tf.corpus.strays import draw_stray
 
 # Where a pair's second sentence is: straight after the first, later in the same paragraph, or in another paragraph.
 NEXT, LATER, APART = range(3)
