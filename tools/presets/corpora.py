@@ -62,12 +62,12 @@ def read_placed(data: Path, corpus: str, split: str, language: str | None = None
     return [Placed(row["doc"], int(row["id"].rpartition("#")[2]), row["sentences"]) for row in rows]
 
 
-def read_runs(data: Path, corpus: str, split: str, longest: int = 5) -> list[list[list[str]]]:
-    """Runs of three or more paragraphs that follow each other in a document. No two runs overlap."""
+def read_runs(data: Path, corpus: str, split: str, shortest: int = 3, longest: int = 5) -> list[list[list[str]]]:
+    """Runs of paragraphs that follow each other in a document. No two runs overlap."""
     runs: list[list[Placed]] = []
     for paragraph in read_placed(data, corpus, split):
         if runs and len(runs[-1]) < longest and runs[-1][-1][:2] == (paragraph.document, paragraph.number - 1):
             runs[-1].append(paragraph)
         else:
             runs.append([paragraph])
-    return [[paragraph.sentences for paragraph in run] for run in runs if len(run) > 2]
+    return [[paragraph.sentences for paragraph in run] for run in runs if len(run) >= shortest]
