@@ -37,10 +37,11 @@ def on_device(batch: Batch) -> Batch:
     return tree_map_only(torch.Tensor, lambda each: each.to(DEVICE, non_blocking=True), batch)
 
 
-def open_network(start: Path, weights: Path | None = None) -> Network:
-    network = Network(start, DEVICE)
-    for name, values in np.load(weights).items() if weights else ():
-        network.weights[name].data.copy_(torch.from_numpy(values))
+def open_network(start: Path, weights: Sequence[Path]) -> Network:
+    """The network of a compact file, with the mean of these runs' weights."""
+    network, runs = Network(start, DEVICE), [np.load(each) for each in weights]
+    for name in runs[0] if runs else ():
+        network.weights[name].data.copy_(torch.tensor(np.mean([run[name] for run in runs], axis=0, dtype="float32")))
     return network
 
 
@@ -77,7 +78,7 @@ def make_optimizer(network: Network, args: argparse.Namespace) -> Any:
 
 def train(args: argparse.Namespace) -> None:
     corpora, network = Corpora(args.pack, args.share), open_network(args.start, args.weights)
-    teachers = [open_network(args.pack / "albert.tgcm", each) for each in args.teachers]
+    teachers = [open_network(args.pack / "albert.tgcm", [each]) for each in args.teachers]
     readers = [network.reader(args.masking), *(teacher.reader() for teacher in teachers)]
     stream = Stream(corpora, readers, args.tokens, args.seed)
     loader = iter(torch.utils.data.DataLoader(stream, None, num_workers=args.workers, pin_memory=DEVICE == "cuda"))
@@ -122,7 +123,7 @@ def main() -> None:
     parser.add_argument("start", type=Path, help="the compact file of the pointer to train")
     parser.add_argument("out", type=Path, help="the .npz file of its new weights")
     parser.add_argument("--pack", type=Path, default=Path("runs/pack"), help="the folder that gpu_pack.py wrote")
-    parser.add_argument("--weights", type=Path, help="an earlier run's weights, to go on from")
+    parser.add_argument("--weights", type=Path, nargs="*", default=[], help="earlier runs' weights, to average")
     parser.add_argument("--teachers", type=Path, nargs="*", default=[], help="the weights of earlier runs on ALBERT")
     parser.add_argument("--teaching", type=float, default=0.7, help="the teachers' share of each target")
     parser.add_argument("--seconds", type=float, default=500, help="the time to train for")
