@@ -57,7 +57,7 @@ def test_ids_and_shortening_are_the_graphs(both, sentences, lowercase):
 
 @pytest.fixture(scope="module")
 def both_of_albert(careful):
-    arguments = careful._engine.about.judge.tokenizer
+    arguments = careful._engine.about.tokenizer
     return SentencePieceTokenizer(**arguments), SentencePiecePreprocessor(**arguments)
 
 

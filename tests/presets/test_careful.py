@@ -38,6 +38,11 @@ def test_flow_falls_for_a_shuffle_a_stray_and_nonsense(preset):
     assert [belongs > 0.5 for belongs in stray.belongs] == [True] * 4 + [False]
 
 
+def test_flow_falls_for_a_repeated_sentence(careful):
+    repeats = [STORY[:1] * 4, [*STORY[:2], *STORY[1:]], [*STORY, "Again, the chain of her bike snapped."]]
+    assert [score.flow < 0.3 for score in careful.score_many(repeats)] == [True] * 3
+
+
 def test_insert_knows_that_a_mechanic_speaks_at_the_shop(careful):
     assert careful.insert("The mechanic told her that it would be ready by Friday.", STORY).position == 3
 

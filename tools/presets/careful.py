@@ -1,6 +1,6 @@
-"""Trains an ALBERT pointer for the next `careful`, in stages of under an hour. Stage N ends as OUT/stage-N.tgcm.
+"""Trains the ALBERT pointer of the preset `careful`, in stages of under an hour. Stage N ends as OUT/stage-N.tgcm.
 
-Run the command again to go on after a stop. `ensemble.py` then makes a candidate for the preset from the last stage.
+Run the command again to go on after a stop. `ensemble.py` then makes the preset from the last stage.
 """
 
 import sys

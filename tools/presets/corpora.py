@@ -14,7 +14,7 @@ Paragraphs = list[list[str]]
 BENCHMARKS = "roc sind news wiki recipes acl nips arxiv nsf".split()
 PROSE = "textbooks health guides cookbooks steps children fiction simplewiki wikinews".split()
 MODERN = "techdocs essays sections".split()
-JUDGED = [*PROSE, "roc", "news", "wiki", "nips"]  # on which the judges are weighed and scored
+JUDGED = [*PROSE, *MODERN, "roc", "news", "wiki", "nips"]  # on which the judges are weighed and scored
 IN_OTHER_LANGUAGES = "x_textbooks x_wiki x_novels x_guides x_children".split()
 KEPT_OUT = "pl", "tr"  # languages that no model is trained or tuned on
 

@@ -1,4 +1,4 @@
-"""Makes a candidate for `careful` from a stage of `careful.py` and from `bundled`. It ends as OUT/careful.tgcm.
+"""Makes the preset `careful` from a stage of `careful.py` and from `bundled`. It ends as OUT/careful.tgcm.
 
 That file borrows `bundled`'s weights, so it opens only beside the file of `bundled`.
 """

@@ -1,4 +1,4 @@
-"""An ensemble of two joint pointers."""
+"""An ensemble of two joint pointers, which the preset `careful` is."""
 
 from tgcm_tf.models.ensemble.network import EnsemblePointer
 

@@ -24,7 +24,7 @@ _NOT_IN_A_PARTNER = "NeighbourLoss/", "temperature"
 
 @keras.saving.register_keras_serializable("tgcm_tf")
 class EnsemblePointer(JointPointer):
-    """A `JointPointer` with a frozen partner. `from_pointers` makes one.
+    """A `JointPointer` with a frozen partner, as the preset `careful` is. `from_pointers` makes one.
 
     `fit` trains the first pointer alone. Validation, or `calibrate`, fits the partner's mixing weights.
 
