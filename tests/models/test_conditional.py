@@ -91,7 +91,7 @@ def test_a_frozen_step_has_no_backward_pass_through_the_backbone():
 def test_which_epochs_are_frozen(frozen_epochs, fits, expected):
     model, seen = on_the_papers_schedule(frozen_epochs=frozen_epochs), ""
     for epochs in fits:
-        callbacks = keras.callbacks.CallbackList(model.optimizer.callbacks(epochs, 0, 0), model=model)
+        callbacks = keras.callbacks.CallbackList(model.optimizer.callbacks(epochs, 0), model=model)
         for epoch in range(epochs):
             callbacks.on_epoch_begin(epoch)
             seen += "F" if model.optimizer.frozen else "."
@@ -99,17 +99,14 @@ def test_which_epochs_are_frozen(frozen_epochs, fits, expected):
     assert seen == expected
 
 
-def test_rates_halve_on_a_plateau_and_the_best_weights_are_kept(monkeypatch):
+def test_rates_halve_on_a_plateau_and_fit_still_runs_every_epoch_and_keeps_the_last(monkeypatch):
     model, taus, weights = on_the_papers_schedule(frozen_epochs=9), iter([0.1, 0.1, 0.3, 0.2, 0.3, 0.1, 0.2]), []
     monkeypatch.setattr(model, "_validate", lambda *_: {"tau": next(taus)})
     record = keras.callbacks.LambdaCallback(on_epoch_end=lambda *_: weights.append(model.get_weights()))
-    history = model.fit(TRAIN, validation_data=TRAIN, epochs=9, callbacks=[record], verbose=0).history
-    assert history["learning_rate"] == pytest.approx([1e-4, 1e-4, 5e-5, 5e-5, 2.5e-5, 1.25e-5])
-    assert not largest_moves(weights[2], model.get_weights()).any()
-    assert largest_moves(weights[5], model.get_weights()).any()
-
-    model.fit(TRAIN, validation_data=TRAIN, initial_epoch=6, epochs=7, verbose=0)  # worse again
-    assert not largest_moves(weights[2], model.get_weights()).any()
+    history = model.fit(TRAIN, validation_data=TRAIN, epochs=7, callbacks=[record], verbose=0).history
+    assert history["learning_rate"] == pytest.approx([1e-4, 1e-4, 5e-5, 5e-5, 2.5e-5, 1.25e-5, 6.25e-6])
+    assert not largest_moves(weights[-1], model.get_weights()).any()
+    assert largest_moves(weights[2], model.get_weights()).any()
 
 
 def test_a_users_optimizer_replaces_the_schedule():

@@ -241,3 +241,12 @@ def test_a_tiny_model_learns_a_toy_corpus_and_reloads(network, tmp_path):
     reloaded = keras.saving.load_model(tmp_path / "model.keras")
     assert reloaded.assess(valid) == model.assess(valid)
     assert int(reloaded.optimizer.iterations.numpy()) == 15 * len(train) / model.default_batch_size
+
+
+def test_the_shapes_that_summary_shows_are_those_of_a_call(model):
+    tensors = [layer.output for layer in model.layers]
+    graph = keras.Model(model.input, keras.tree.flatten(tensors))
+    found = graph(model.preprocessor.network_inputs(["First.\nNext.\nLater."], [[0, 1, 2]]))
+    for shown, real in zip(graph.outputs, found, strict=True):
+        assert real.shape.is_compatible_with(shown.shape)
+    assert model.output.shape == (None, None, None)

@@ -16,6 +16,7 @@ from tgcm_tf import InputError, ModelError, TgcmWarning
 from tgcm_tf.training.batches import training_batches
 from tgcm_tf.training.examples import spool_examples
 from tgcm_tf.training.optimizers import ScheduledRMSprop
+from tgcm_tf.training.rate_log import TensorBoard
 
 PARAGRAPHS = toy.corpus(20, seed=5)
 
@@ -166,10 +167,23 @@ def test_stock_callbacks_work_with_the_models_own_schedule(tmp_path):
     ]
     history = model.fit(PARAGRAPHS, validation_split=0.25, epochs=9, batch_size=5, callbacks=callbacks, verbose=0)
     assert len(history.epoch) == 3
-    assert history.history["learning_rate"] == pytest.approx([0.01, 0.01, 0.005])
+    left = np.array([25, 22, 19]) / (0.95 * 27)  # of the decay, at each epoch's last step
+    assert history.history["learning_rate"] == pytest.approx(left * [0.01, 0.01, 0.005])
     assert int(model.optimizer.total_steps.numpy()) == 9 * 3
     assert model.evaluate(PARAGRAPHS[15:])[0] == pytest.approx(history.history["val_loss"][0])
     assert (tmp_path / "best.keras").exists()
+
+
+def test_the_logs_and_tensorboard_show_the_scheduled_learning_rate(tmp_path):
+    model = fresh()
+    model.compile(ScheduledRMSprop(0.01, warmup=0.5), run_eagerly=True)
+    callbacks = [keras.callbacks.CSVLogger(tmp_path / "log.csv"), TensorBoard(tmp_path, write_graph=False)]
+    history = model.fit(PARAGRAPHS[:2], epochs=4, callbacks=callbacks, verbose=0).history
+    events = tf.compat.v1.train.summary_iterator(str(next((tmp_path / "train").iterdir())))
+    drawn = [value.tensor for event in events for value in event.summary.value if value.tag == "epoch_learning_rate"]
+    written = np.genfromtxt(tmp_path / "log.csv", delimiter=",", names=True)["learning_rate"]
+    for rates in history["learning_rate"], written, [float(tf.make_ndarray(rate)) for rate in drawn]:
+        assert rates == pytest.approx([0.005, 0.01, 0.01, 0.005])
 
 
 def test_a_compiled_optimizer_and_metric_replace_and_extend_the_defaults(tmp_path):

@@ -17,12 +17,12 @@ from tensorflow_serving.apis import prediction_service_pb2_grpc as service
 
 import toy
 from servers import SERVERS
-from tgcm_tf import InputError, ServingError
+from tgcm_tf import InputError, ServingError, TgcmWarning
 from tgcm_tf.core.paragraphs import as_text
 from tgcm_tf.models.export.messages import predict_request
 from tgcm_tf.serving import Client, LocalServer
 
-PARAGRAPHS = [*toy.corpus(9, seed=4), ["Alone."], [" Next the\nrope. ", "First the café."]]
+PARAGRAPHS = [*toy.corpus(9, seed=4), ["Alone."], ["It is one. So I say."], [" Next the\nrope. ", "First the café."]]
 BAD_ROWS = {b"": 1, b"Word.\n" * 101: 2, b"x" * 1_000_001: 2, b"Caf\xe9.\nRope.": 3}
 
 
@@ -44,13 +44,15 @@ def test_results_equal_the_local_models(client, exported):
         assert_same(list(client.order_many(PARAGRAPHS, **options)), list(model.order_many(PARAGRAPHS, **options)))
     assert_same([client.order(PARAGRAPHS[0], first=1)], [model.order(PARAGRAPHS[0], first=1)])
     assert_same([*client.score_many(PARAGRAPHS), client.score(["A."])], list(model.score_many([*PARAGRAPHS, ["A."]])))
-    assert [array.shape for array in client.embed(["A.", "B.", "C."]).values()] == [(3, 16), (16,)]
+    for remote, local in zip(client.embed_many(PARAGRAPHS), model.embed_many(PARAGRAPHS), strict=True):
+        assert remote == {name: pytest.approx(array, abs=1e-4) for name, array in local.items()}
     assert client.metadata() == {"version": 1, "signatures": ["beam_search", "embed", "score", "serving_default"]}
 
 
 def test_large_paragraphs_go_in_requests_of_their_own(client):
     large = ["First the rope.", "rope " * 199_000]
-    assert [sorted(result.order) for result in client.order_many([large] * 4)] == [[0, 1]] * 4
+    with pytest.warns(TgcmWarning, match="shortened one in paragraph 1"):
+        assert [sorted(result.order) for result in client.order_many([large] * 4)] == [[0, 1]] * 4
 
 
 def test_bad_input_is_refused_after_the_good_paragraphs_before_it(client):

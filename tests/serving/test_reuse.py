@@ -8,6 +8,7 @@ import pytest
 import tensorflow as tf
 from numpy.testing import assert_allclose
 
+import tgcm_tf
 import toy
 from tgcm_tf import InputError, ModelError
 from tgcm_tf.core.paragraphs import as_text
@@ -47,3 +48,29 @@ def test_pins_and_other_signatures(exported):
         SavedModelLayer(exported.folder / "1", "order")
     with pytest.raises(ModelError, match="Name one version"):
         SavedModelLayer(exported.folder)
+
+
+def test_the_layer_refuses_to_be_trainable_and_opens_a_config_that_says_it_is(exported):
+    layer, text = SavedModelLayer(exported.folder / "1"), keras.Input((), dtype="string")
+    for holder in layer, keras.Model(text, layer(text)):
+        holder.trainable = False
+        with pytest.raises(InputError, match="text_encoder"):
+            holder.trainable = True
+    with pytest.raises(InputError, match="text_encoder"):
+        SavedModelLayer(exported.folder / "1", trainable=True)
+    assert not SavedModelLayer.from_config(layer.get_config() | {"trainable": True}).trainable
+
+
+def test_load_says_that_an_export_is_one(exported):
+    for path in exported.folder, exported.folder / "1":
+        with pytest.raises(ModelError, match="is a SavedModel export"):
+            tgcm_tf.load(path)
+
+
+@pytest.mark.parametrize("signature", ["serving_default", "beam_search", "score", "embed"])
+def test_every_signature_marks_a_shortened_row_and_only_embed_takes_unsplit_prose(exported, signature):
+    rows = ["First the rope. Next the mast. Later the deck.\n", f"The mast.\n{'rope ' * 99}", "One. Two.\nThree."]
+    found = SavedModelLayer(exported.folder / "1", signature)(tf.constant(rows))
+    assert found["shortened"].numpy().tolist() == [False, True, False]
+    assert found["status"].numpy().tolist() == [0 if signature == "embed" else 4, 0, 0]
+    assert found["num_sentences"].numpy().tolist() == [int(signature == "embed"), 2, 2]

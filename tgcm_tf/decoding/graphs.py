@@ -88,12 +88,20 @@ def score_text(model: TextDecoder, text: tf.Tensor, orders: tf.Tensor | None = N
 
 
 def embed_text(model: TextDecoder, text: tf.Tensor) -> Outputs:
-    """The sentence vectors and the paragraph vector, which is their mean if the network has no other."""
+    """The `vectors` of each paragraph, and whether it was `shortened`."""
     encoded = _Encoded(model, text, judged=False)
-    real = tf.cast(encoded.memory["sentence_mask"], tf.float32)[..., None]
-    sentences = real * tf.gather(encoded.memory["sentences"], tf.maximum(encoded.as_given(), 0), batch_dims=1)
-    mean = tf.reduce_sum(sentences, axis=1) / tf.reduce_sum(real, axis=1)
-    return {"sentence_vectors": sentences, "paragraph_vector": encoded.memory.get("paragraph", mean)}
+    sentences = tf.gather(encoded.memory["sentences"], tf.maximum(encoded.as_given(), 0), batch_dims=1)
+    found = vectors(sentences, encoded.memory["sentence_mask"], encoded.memory.get("paragraph"))
+    return {**found, "shortened": encoded.shortened}
+
+
+def vectors(sentences: tf.Tensor, sentence_mask: tf.Tensor, paragraph: tf.Tensor | None = None) -> Outputs:
+    """`sentence_vectors`, padded with 0, and `paragraph_vector`, which is their mean if the network has no other."""
+    real = tf.cast(sentence_mask, tf.float32)[..., None]
+    sentences = real * tf.cast(sentences, tf.float32)
+    if paragraph is None:
+        paragraph = tf.reduce_sum(sentences, axis=1) / tf.reduce_sum(real, axis=1)
+    return {"sentence_vectors": sentences, "paragraph_vector": tf.cast(paragraph, tf.float32)}
 
 
 def inspect_text(model: TextDecoder, text: tf.Tensor, order: tf.Tensor) -> Outputs:

@@ -10,6 +10,7 @@ from tgcm_tf.models.joint.settings import JointSettings
 from tgcm_tf.models.judged import JudgedPointer
 from tgcm_tf.models.storage.loading import load
 from tgcm_tf.models.task import OrderingModel
+from tgcm_tf.models.text_encoder import TextEncoder
 from tgcm_tf.models.tgcm import TGCM
 from tgcm_tf.models.tgcm.settings import TGCMSettings
 
@@ -23,6 +24,7 @@ __all__ = [
     "JudgedPointer",
     "OrderingModel",
     "TGCMSettings",
+    "TextEncoder",
     "load",
     "load_backbone",
 ]

@@ -9,7 +9,7 @@ import keras
 from tgcm_tf.core.checks import check_whole_number
 from tgcm_tf.core.files import StrPath
 from tgcm_tf.layers import Bert
-from tgcm_tf.models.backbone_settings import BackboneSettings
+from tgcm_tf.models.backbone_settings import BackboneSettings, without_retired
 from tgcm_tf.models.backbones import load_backbone
 from tgcm_tf.models.task import OrderingModel
 from tgcm_tf.training.adamw import BackboneAdamW
@@ -62,7 +62,6 @@ class BackboneModel(OrderingModel):
             decoupled_weight_decay=settings.weight_decay,
             frozen_epochs=settings.frozen_epochs,
             plateau_factor=settings.plateau_factor,
-            patience=settings.patience,
             warmup=settings.warmup,
             decay=settings.decay,
             global_clipnorm=1.0,
@@ -72,3 +71,7 @@ class BackboneModel(OrderingModel):
         backbone = keras.saving.serialize_keras_object(self.backbone)
         del backbone["config"]["dtype"]  # like the layers above it, it uses the dtype policy at load time
         return {**super().get_config(), "backbone": backbone, **asdict(self.settings)}
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any], custom_objects: Any = None) -> OrderingModel:
+        return super().from_config(without_retired(config), custom_objects)

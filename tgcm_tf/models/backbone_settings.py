@@ -1,7 +1,7 @@
 """The settings shared by the networks that have a pretrained backbone."""
 
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field
 
@@ -30,7 +30,6 @@ class BackboneSettings(NetworkSettings):
         warmup: The share of the steps over which the learning rates rise.
         decay: Whether they then fall linearly to zero.
         plateau_factor: The factor on the learning rates after an epoch with no better validation tau.
-        patience: Training stops after this many such epochs in a row.
 
     >>> BackboneSettings(depth=0)
     Traceback (most recent call last):
@@ -49,4 +48,8 @@ class BackboneSettings(NetworkSettings):
     warmup: Fraction = 0.0
     decay: bool = False
     plateau_factor: PlateauFactor = 0.5
-    patience: Size = 3
+
+
+def without_retired(stored: dict[str, Any]) -> dict[str, Any]:
+    """Stored settings without `patience`, which earlier releases kept for a network, and is now only a run's."""
+    return {name: value for name, value in stored.items() if name != "patience"}

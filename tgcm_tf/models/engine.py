@@ -9,7 +9,7 @@ import tensorflow as tf
 from tgcm_tf.core.orders import pad_orders
 from tgcm_tf.core.paragraphs import as_text
 from tgcm_tf.core.search import DEFAULT_AIM, Search
-from tgcm_tf.decoding.graphs import TEXT, Outputs, assess_text, inspect_text, order_text, score_text
+from tgcm_tf.decoding.graphs import TEXT, Outputs, assess_text, embed_text, inspect_text, order_text, score_text
 from tgcm_tf.errors import InputError
 from tgcm_tf.models.forks import claim_tensorflow
 from tgcm_tf.ordering import Question, Row
@@ -46,6 +46,9 @@ class KerasEngine:
 
     def score_orders(self, sentences: list[str], orders: list[list[int]]) -> Row:
         return self._run(score_text, [sentences], 1, lambda _: ([orders],))[0]
+
+    def embed(self, paragraphs: Paragraphs, batch_size: int | None) -> list[Row]:
+        return self._run(embed_text, paragraphs, batch_size or _BATCH_ROWS, lambda _: ())
 
     def inspect(self, sentences: list[str], order: list[int]) -> Row:
         return self._run(inspect_text, [sentences], 1, lambda _: ([order],))[0]

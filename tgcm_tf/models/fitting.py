@@ -23,6 +23,7 @@ from tgcm_tf.training.examples import read_examples, split_examples, training_ex
 from tgcm_tf.training.gpus import warn_of_unused_gpu
 from tgcm_tf.training.loss import PointerLoss
 from tgcm_tf.training.optimizers import Scheduled
+from tgcm_tf.training.rate_log import with_rate_logged
 from tgcm_tf.training.replicas import from_chief, spans_workers
 from tgcm_tf.training.step import train_step
 from tgcm_tf.training.unsupported import refuse, refuse_labelled
@@ -111,6 +112,8 @@ class Fitting(Evaluating):
     ) -> keras.callbacks.History:
         """Trains on paragraphs in their authors' order. Arguments not listed are as in Keras.
 
+        It runs every epoch and keeps the last one's weights, unless a callback such as `EarlyStopping` says otherwise.
+
         Args:
             x: An iterable of paragraphs, or a `tf.data.Dataset` of them. It is read once, into a temporary file
                 if it is large. One that never ends needs `steps_per_epoch`.
@@ -142,7 +145,7 @@ class Fitting(Evaluating):
         callbacks = list(callbacks or [])
         if schedule := self._schedule():
             schedule.plan(done=initial_epoch * steps + initial_step, total=epochs * steps)
-            callbacks = [*schedule.callbacks(epochs, initial_epoch, initial_step), *callbacks]
+            callbacks = with_rate_logged(schedule, [*schedule.callbacks(epochs, initial_epoch), *callbacks])
         if validation_data is not None:
             check_whole_number("validation_beam", validation_beam)
             some = first_batches(validation_data, validation_steps, validation_batch_size or batch_size)

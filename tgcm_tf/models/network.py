@@ -10,6 +10,7 @@ from tgcm_tf.decoding import Memory, State
 from tgcm_tf.models.engine import KerasEngine
 from tgcm_tf.models.forks import claim_tensorflow
 from tgcm_tf.models.promotion import refuse_new_promotion
+from tgcm_tf.models.text_encoder import TextEncoder
 from tgcm_tf.ordering import Orderer
 from tgcm_tf.text.datasets import iterate_paragraphs
 from tgcm_tf.text.preprocessor import Features, Preprocessor
@@ -52,6 +53,15 @@ class Network(Orderer, keras.Model):
         claim_tensorflow()  # reading a dataset runs it
         return iterate_paragraphs(data, lazily)
 
+    def text_encoder(self) -> TextEncoder:
+        """Returns a trainable Keras layer from strings to the vectors of `embed`, with a copy of the weights."""
+        claim_tensorflow()
+        inputs = {name: tensor for name, tensor in self.input.items() if name != "order"}
+        shared = keras.Model(inputs, self.vector_outputs(), name="network")
+        copies = keras.saving.deserialize_keras_object(keras.saving.serialize_keras_object([self.preprocessor, shared]))
+        copies[1].set_weights(shared.get_weights())
+        return TextEncoder(*copies)
+
     def layer_graph(self) -> list[dict[str, Any]]:
         """The steps of the functional graph, as Keras's config lists them, for `plot_network`."""
         return keras.Model(self.inputs, self.outputs).get_config()["layers"]
@@ -67,6 +77,10 @@ class Network(Orderer, keras.Model):
     def decode_step(
         self, memory: Memory, state: State, previous: tf.Tensor, placed: tf.Tensor
     ) -> tuple[tf.Tensor, State]:
+        raise NotImplementedError
+
+    def vector_outputs(self) -> dict[str, keras.KerasTensor]:
+        """The tensors of the functional graph that are the `sentences` of `encode` and, if it has one, `paragraph`."""
         raise NotImplementedError
 
     def inspect(self, features: Features, memory: Memory, order: tf.Tensor) -> dict[str, tf.Tensor]:

@@ -11,6 +11,7 @@ from tgcm_tf.core.flow import USUAL_SHARE, flow
 from tgcm_tf.core.paragraphs import as_line
 from tgcm_tf.core.search import Search
 from tgcm_tf.core.tokens import content_keys
+from tgcm_tf.errors import ModelError
 from tgcm_tf.onnx_engine.about import JUDGE, PARTNER
 from tgcm_tf.onnx_engine.pair_reader import open_judge
 from tgcm_tf.onnx_engine.pointer import Pointer
@@ -85,6 +86,9 @@ class OnnxEngine:
 
     def score_orders(self, sentences: list[str], orders: list[list[int]]) -> Row:
         return self.each([sentences], lambda encoded, _: self._log_steps(encoded, orders))[0]
+
+    def embed(self, paragraphs: Sequence[list[str]], batch_size: int | None) -> list[Row]:
+        raise ModelError('An ONNX graph gives no vectors. To embed, use tgcm_tf.load(engine="keras").')
 
     def inspect(self, sentences: list[str], order: list[int]) -> Row:
         def answer(encoded: Encoded, _: int) -> Row:

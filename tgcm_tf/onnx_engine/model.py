@@ -66,7 +66,7 @@ class OnnxOrderer(Orderer):
         require_tensorflow()
         raise ModelError('The ONNX engine only answers. To train, store or export, use tgcm_tf.load(engine="keras").')
 
-    fit = compile = calibrate = save = save_compact = export = _needs_keras
+    fit = compile = calibrate = save = save_compact = export = text_encoder = _needs_keras
 
 
 def _open_engine(file: Path, threads: int) -> OnnxEngine:

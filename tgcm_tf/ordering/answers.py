@@ -13,7 +13,8 @@ from tgcm_tf.ordering.engine import Row
 def check_finite(row: Row) -> None:
     """Refuses scores that are not finite, on which search would not give a valid order."""
     # Only the best of `log_probs` must be finite, since the rest may just fill the beam.
-    scores = row["log_probs"][0] if "log_probs" in row else row["log_steps" if "log_steps" in row else "log_prob"]
+    others = (row[name] for name in ("log_steps", "log_prob", "paragraph_vector") if name in row)
+    scores = row["log_probs"][0] if "log_probs" in row else next(others)
     if not np.isfinite(scores).all():
         raise ModelError("The model's scores are not finite, so its training has diverged. Try a lower learning_rate.")
 

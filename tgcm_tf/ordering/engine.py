@@ -49,5 +49,8 @@ class Engine(Protocol):
     def score_orders(self, sentences: list[str], orders: list[list[int]]) -> Row:
         """The outputs of `score`, with `log_steps`, `float[orders, n]`, for several orders of one paragraph."""
 
+    def embed(self, paragraphs: Sequence[list[str]], batch_size: int | None) -> list[Row]:
+        """`sentence_vectors`, `float[n, width]`, and `paragraph_vector`, `float[width]`."""
+
     def inspect(self, sentences: list[str], order: list[int]) -> Row:
         """The arrays that `tgcm_tf.report.explain` puts names to, along `order`."""

@@ -155,6 +155,21 @@ class Orderer:
         rows = self._rows(checked, lambda window: self._engine.score(window, batch_size))
         return (one for window in windows(rows, self._engine.read_ahead) for one in self._odd_ones(window, batch_size))
 
+    def embed(self, sentences: Sequence[str]) -> Row:
+        """One paragraph's `sentence_vectors`, `float[n, d]`, and its `paragraph_vector`, `float[d]`.
+
+        A sentence's vector depends on the other sentences, but not on their order. The ONNX engine has none.
+        """
+        sentences = check_paragraph(as_paragraph(sentences))
+        return _vectors(sentences, self._validated(self._engine.embed([sentences], None)[0], sentences))
+
+    def embed_many(self, paragraphs: Iterable[Sequence[str]], *, batch_size: int | None = None) -> Iterator[Row]:
+        """Embeds any iterable of paragraphs lazily, with results in the caller's order."""
+        checked = self._paragraphs(paragraphs)
+        _check_batch_size(batch_size)
+        rows = self._rows(checked, lambda window: self._engine.embed(window, batch_size))
+        return (_vectors(sentences, row) for sentences, row in rows)
+
     def explain(
         self, sentences: Sequence[str], *, order: Iterable[int] | None = None, beam: int | None = None
     ) -> Explanation:
@@ -274,3 +289,7 @@ def _pinned_question(given: Pinned, search: Search, where: str) -> Question:
 
 def _as_given(sentences: list[str], row: Row) -> Score:
     return as_scores(sentences, [list(range(len(sentences)))], row)[0]
+
+
+def _vectors(sentences: list[str], row: Row) -> Row:
+    return {"sentence_vectors": row["sentence_vectors"][: len(sentences)], "paragraph_vector": row["paragraph_vector"]}

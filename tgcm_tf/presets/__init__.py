@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tgcm_tf.core.files import StrPath
 from tgcm_tf.errors import ModelError
-from tgcm_tf.storage.formats import ONNX_SUFFIX
+from tgcm_tf.storage.formats import ONNX_SUFFIX, holds_saved_model
 
 
 class Preset(NamedTuple):
@@ -65,6 +65,11 @@ def model_file(model: StrPath) -> Path:
     place = locate(model)
     file = place / MODEL_FILE if place.is_dir() else place
     if not file.is_file():
+        if place.is_dir() and holds_saved_model(place):
+            raise ModelError(
+                f"{place} is a SavedModel export. Name the model that it was exported from, or run the export with "
+                "`tgcm serve`, tgcm_tf.serving.SavedModelLayer or tf.saved_model.load."
+            )
         expected = f"a model's file, a run folder that has finished an epoch, or a preset ({', '.join(PRESETS)})"
         raise ModelError(f"{file}: no such file. Expected {expected}.")
     if file.suffix == MULTILINGUAL_FILE.suffix:

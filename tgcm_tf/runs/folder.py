@@ -7,7 +7,7 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import filelock
@@ -16,6 +16,7 @@ import tensorflow as tf
 from tgcm_tf.core.checks import check_format_version
 from tgcm_tf.core.files import StrPath, is_partial, write_json
 from tgcm_tf.errors import InputError, ModelError, TgcmError
+from tgcm_tf.models.backbone_settings import without_retired
 from tgcm_tf.presets import MODEL_FILE
 from tgcm_tf.runs.settings import RunSettings
 
@@ -105,7 +106,8 @@ class RunFolder:
         try:
             stored = dict(json.loads(self.settings.read_text(encoding="utf-8")))
             check_format_version(stored.pop("format_version", None), FORMAT_VERSION, str(self.settings))
-            return RunSettings(**stored)
+            settings = RunSettings(**stored)
+            return replace(settings, network=without_retired(settings.network))
         except ModelError:
             raise
         except (TypeError, ValueError) as error:

@@ -26,6 +26,7 @@ from tgcm_tf.runs.interruption import deferred_interruption
 from tgcm_tf.runs.recipes import ARCHITECTURES
 from tgcm_tf.runs.recorder import Recorder
 from tgcm_tf.runs.settings import RunSettings
+from tgcm_tf.training.rate_log import TensorBoard
 from tgcm_tf.training.replicas import from_chief, is_chief
 
 Strategy: TypeAlias = tf.distribute.Strategy | None
@@ -181,7 +182,7 @@ def _fit(
         if progress.epoch < settings.epochs and not progress.stalled(settings.patience):
             if not folder.checkpoint.exists():
                 recorder.save()  # word vectors, topics or a download may have taken minutes
-            board = [keras.callbacks.TensorBoard(str(folder.tensorboard), write_graph=False)] if chief else []
+            board = [TensorBoard(str(folder.tensorboard), write_graph=False)] if chief else []
             model.fit(
                 data.train,
                 validation_data=data.valid,

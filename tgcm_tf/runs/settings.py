@@ -16,17 +16,7 @@ from tgcm_tf.runs.recipes import ARCHITECTURES, describe_stored
 
 _TRAINING = "epochs seed batch_size patience validation_beam checkpoint_seconds precision deterministic".split()
 # The network's settings that can change in a trained model, besides the dropout rates.
-_SCHEDULE = (
-    "learning_rate",
-    "backbone_rate",
-    "weight_decay",
-    "l2",
-    "frozen_epochs",
-    "warmup",
-    "decay",
-    "plateau_factor",
-    "patience",
-)
+_SCHEDULE = "learning_rate backbone_rate weight_decay l2 frozen_epochs warmup decay plateau_factor".split()
 
 
 @dataclass(frozen=True)

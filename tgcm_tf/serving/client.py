@@ -1,21 +1,26 @@
 """A gRPC client for an export under TF Serving or `tgcm serve`."""
 
-from collections.abc import Sequence
 from typing import Any, Self
 
 import grpc
 
 from tgcm_tf.core.checks import check_number, check_whole_number
 from tgcm_tf.core.files import StrPath
-from tgcm_tf.core.paragraphs import check_paragraph
 from tgcm_tf.errors import InputError
-from tgcm_tf.ordering import Orderer, Row
+from tgcm_tf.ordering import Orderer
 from tgcm_tf.serving.channels import MAX_RETRIES, Channels
 from tgcm_tf.serving.engine import ServerEngine
 
 
+class _ServersTokenizer:
+    """What a client knows of its server's tokenizer, for the warning that a sentence was shortened."""
+
+    def describe_limit(self) -> str:
+        return "part of a long sentence"
+
+
 class Client(Orderer):
-    """A gRPC client for a served export. It orders, scores and inserts as a local model does.
+    """A gRPC client for a served export. It orders, scores, inserts and embeds as a local model does.
 
     The export fixes the beam and the aim, so leave those out, or pass `beam=1` and no pins for a greedy order. A
     server gives no alternatives, explanations or evaluations.
@@ -37,6 +42,8 @@ class Client(Orderer):
     ...     client.order(["We then test it.", "We propose a model."]).order
     [1, 0]
     """
+
+    preprocessor = _ServersTokenizer()
 
     def __init__(
         self,
@@ -60,15 +67,6 @@ class Client(Orderer):
         self.timeout, self.retries, self.batch_size = timeout, retries, batch_size
         self._channels = Channels(address, tls)
         self._engine: ServerEngine = ServerEngine(self._channels, self)
-
-    def embed(self, sentences: Sequence[str]) -> Row:
-        """One paragraph's `sentence_vectors`, `float[n, d]`, and its `paragraph_vector`, `float[d]`."""
-        sentences = check_paragraph(sentences)
-        (row,) = self._engine.predict("embed", [sentences])
-        return {
-            "sentence_vectors": row["sentence_vectors"][: len(sentences)],
-            "paragraph_vector": row["paragraph_vector"],
-        }
 
     def metadata(self) -> dict[str, Any]:
         """Returns the served `version` and the names of its `signatures`."""

@@ -17,6 +17,9 @@ from tgcm_tf.ordering import Question, Row
 from tgcm_tf.serving.channels import Channels
 
 _REQUEST_BYTES = 3_000_000  # under the 4 MiB that gRPC servers and proxies accept by default
+# Sent for a paragraph of one sentence, whose order and score do not depend on its text. An export would refuse a
+# sentence that looks like several.
+_ONE_SENTENCE = "."
 _ADVICE = {
     grpc.StatusCode.UNAVAILABLE: "Check that the server runs, that this is its gRPC port, and whether it wants TLS.",
     grpc.StatusCode.DEADLINE_EXCEEDED: "Raise timeout, or lower batch_size.",
@@ -54,15 +57,21 @@ class ServerEngine:
             raise InputError("An export fixes its aim and gives one order. Leave aim and top out.")
         signature = "beam_search" if search.beam is None else "serving_default"
         rows = self.predict(signature, [question.sentences for question in questions], pins, batch_size)
-        return [{"orders": row["order"][None], "log_probs": row["log_prob"][None]} for row in rows]
+        return [{"orders": row["order"][None], "log_probs": row["log_prob"][None], **_shortened(row)} for row in rows]
 
     def score(self, paragraphs: Sequence[list[str]], batch_size: int | None) -> list[Row]:
         rows = self.predict("score", paragraphs, None, batch_size)
-        return [{"log_steps": _log_steps(row)[None], **_belonging([row], slice(None))} for row in rows]
+        return [
+            {"log_steps": _log_steps(row)[None], **_belonging([row], slice(None)), **_shortened(row)} for row in rows
+        ]
 
     def score_orders(self, sentences: list[str], orders: list[list[int]]) -> Row:
         rows = self.predict("score", [[sentences[index] for index in order] for order in orders])
-        return {"log_steps": np.array(list(map(_log_steps, rows))), **_belonging(rows, np.argsort(orders[0]))}
+        log_steps = np.array(list(map(_log_steps, rows)))
+        return {"log_steps": log_steps, **_belonging(rows, np.argsort(orders[0])), **_shortened(rows[0])}
+
+    def embed(self, paragraphs: Sequence[list[str]], batch_size: int | None) -> list[Row]:
+        return self.predict("embed", paragraphs, None, batch_size)
 
     def inspect(self, *_: Any, **__: Any) -> NoReturn:
         raise InputError("An export cannot explain or evaluate. Open the model itself with tgcm_tf.load.")
@@ -77,7 +86,8 @@ class ServerEngine:
         batch_size: int | None = None,
     ) -> list[Row]:
         """Calls a signature in as many requests as are needed, and returns a row of outputs for each paragraph."""
-        target, texts, rows = self._target, list(map(as_text, paragraphs)), []
+        target, rows = self._target, []
+        texts = [as_text(each) if len(each) > 1 or signature == "embed" else _ONE_SENTENCE for each in paragraphs]
         most = batch_size or target.batch_size
         for batch in windows(range(len(texts)), most, lambda index: len(texts[index].encode()), _REQUEST_BYTES):
             part = slice(batch[0], batch[-1] + 1)
@@ -108,6 +118,11 @@ class ServerEngine:
         except grpc.RpcError as error:
             cause = f"{target.name} at {target.address}: {error.code().name} ({error.details()})."
             raise ServingError(f"{cause} {_ADVICE.get(error.code(), '')}".strip()) from error
+
+
+def _shortened(row: Row) -> Row:
+    """Whether the export cut a sentence. Those of earlier releases do not say."""
+    return {"shortened": row.get("shortened", False)}
 
 
 def _belonging(rows: list[Row], as_given: Any) -> Row:

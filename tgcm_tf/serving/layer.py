@@ -34,7 +34,8 @@ class SavedModelLayer(keras.layers.Layer):
     """
 
     def __init__(self, path: StrPath, signature: str = "embed", **kwargs: Any) -> None:
-        super().__init__(**kwargs)
+        self._refuse_training(kwargs.pop("trainable", False))
+        super().__init__(trainable=False, **kwargs)
         check_export(path)
         self.export_path, self.signature = os.fspath(path), signature
         self._absolute, self._digest = os.path.abspath(path), _digest(path)
@@ -44,6 +45,23 @@ class SavedModelLayer(keras.layers.Layer):
             raise ModelError(f"{path}: cannot be loaded ({' '.join(str(error).split())[:300]}).") from error
         check_known("signature", [signature], list(self._export.signatures))
         self.supports_jit, self.built = False, True
+
+    @property
+    def trainable(self) -> bool:
+        """Always False. Setting it to True, here or on a model that holds the layer, raises an `InputError`."""
+        return False
+
+    @trainable.setter
+    def trainable(self, value: bool) -> None:
+        self._refuse_training(value)
+
+    @staticmethod
+    def _refuse_training(trainable: bool) -> None:
+        if trainable:
+            raise InputError(
+                "A SavedModelLayer cannot be trained, since an export has no gradients. For a layer that can, "
+                "load the model that was exported, and use its text_encoder()."
+            )
 
     def call(self, text: Any, first: Any = None, last: Any = None) -> dict[str, tf.Tensor]:
         text = tf.convert_to_tensor(text, tf.string)
@@ -67,7 +85,7 @@ class SavedModelLayer(keras.layers.Layer):
 
     @classmethod
     def from_config(cls, config: dict[str, Any]) -> "SavedModelLayer":
-        config = dict(config)
+        config = config | {"trainable": False}  # earlier releases stored True, which had no effect
         check_format_version(config.pop("format_version", None), FORMAT_VERSION, "The SavedModelLayer")
         paths, digest = dict.fromkeys(config.pop("paths")), config.pop("digest")
         for path in paths:

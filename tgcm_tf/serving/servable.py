@@ -94,13 +94,13 @@ class Servable:
 
 def _in_typed_field(array: np.ndarray) -> TensorProto:
     """Encodes an array as TF Serving does, in a typed field. `tf.make_tensor_proto` would use `tensor_content`."""
-    field = {"int32": "int_val", "float32": "float_val"}[array.dtype.name]
+    field = {"int32": "int_val", "float32": "float_val", "bool": "bool_val"}[array.dtype.name]
     shape, dtype = tf.TensorShape(array.shape).as_proto(), tf.as_dtype(array.dtype).as_datatype_enum
     return TensorProto(dtype=dtype, tensor_shape=shape, **{field: array.ravel().tolist()})
 
 
 def _joined(parts: list[np.ndarray]) -> np.ndarray:
-    """Concatenates batches, padding as the signatures do: orders with -1, and floats with 0."""
+    """Concatenates batches, padding as the signatures do: orders with -1, and the rest with 0."""
     shape, blank = np.max([part.shape for part in parts], axis=0), -1 if parts[0].dtype.kind == "i" else 0
     missing = ([(0, 0), *((0, n) for n in (shape - part.shape)[1:])] for part in parts)
     return np.concatenate(

@@ -9,6 +9,7 @@ from tgcm_tf.errors import InputError
 EXPORT_FORMATS = ("tf_saved_model", "onnx")
 ONNX_SUFFIX = ".onnx"
 ONNX_PRODUCER = "tgcm-tf"
+SAVED_MODEL_GRAPH = "saved_model.pb"
 
 
 def export_format(path: Path, asked: str | None) -> str:
@@ -23,3 +24,8 @@ def export_format(path: Path, asked: str | None) -> str:
 def is_onnx_export(path: StrPath) -> bool:
     """Whether this package wrote the ONNX file. The producer's name is its second field, after the version."""
     return first_bytes(path)[4:].startswith(ONNX_PRODUCER.encode())
+
+
+def holds_saved_model(folder: Path) -> bool:
+    """Whether the folder is a SavedModel, or has numbered versions that are."""
+    return (folder / SAVED_MODEL_GRAPH).is_file() or any(folder.glob(f"[0-9]*/{SAVED_MODEL_GRAPH}"))

@@ -15,6 +15,7 @@ from tgcm_tf.training.plateau import NO_SCORE
 _BETA_1, _BETA_2, _EPSILON = 0.9, 0.999, 1e-8
 # Keys in the configs that earlier releases stored.
 _RENAMED_KEYS = {"shrinkage": "decoupled_weight_decay", "shrink_all": "decay_all_weights"}
+_RETIRED_KEY = "patience"
 
 
 @dataclass(frozen=True)
@@ -27,9 +28,9 @@ class _Terms:
 
 @keras.saving.register_keras_serializable("tgcm_tf")
 class BackboneAdamW(Scheduled):
-    """AdamW on TensorFlow's fused kernel, with a backbone learning rate, backbone freezing and early stopping.
+    """AdamW on TensorFlow's fused kernel, with a backbone learning rate, backbone freezing and a plateau rule.
 
-    The state of freezing and early stopping is among the optimizer's variables, so it is in checkpoints.
+    The state of freezing and of the plateau is among the optimizer's variables, so it is in checkpoints.
 
     Args:
         learning_rate: The learning rate above the backbone.
@@ -37,7 +38,6 @@ class BackboneAdamW(Scheduled):
         decoupled_weight_decay: AdamW's weight decay. Keras's `weight_decay` would ignore the ratio and the schedule.
         frozen_epochs: For how many epochs the backbone is frozen at first. See `FreezeBackbone`.
         plateau_factor: The factor on the learning rate after an epoch with no better `val_tau`.
-        patience: Training stops after this many such epochs in a row.
         decay_all_weights: Whether weight decay also applies to biases and normalization layers.
         kwargs: For `Scheduled`.
 
@@ -51,14 +51,13 @@ class BackboneAdamW(Scheduled):
         decoupled_weight_decay: float = 0.01,
         frozen_epochs: int | None = None,
         plateau_factor: float = 0.5,
-        patience: int = 3,
         decay_all_weights: bool = False,
         **kwargs: Any,
     ) -> None:
         super().__init__(learning_rate=learning_rate, **kwargs)
         self.backbone_ratio, self.frozen_epochs = backbone_ratio, frozen_epochs
         self.decoupled_weight_decay, self.decay_all_weights = decoupled_weight_decay, decay_all_weights
-        self.plateau_factor, self.patience = plateau_factor, patience
+        self.plateau_factor = plateau_factor
         self.frozen = False  # read when the training step is traced
         self.epochs_frozen = self.add_variable((), dtype="int64", name="epochs_frozen")
         self.steps_frozen = self.add_variable((), dtype="int64", name="steps_frozen")
@@ -114,16 +113,16 @@ class BackboneAdamW(Scheduled):
             grad=tf.convert_to_tensor(gradient),
         )
 
-    def callbacks(self, epochs: int, initial_epoch: int, initial_step: int) -> list[keras.callbacks.Callback]:
-        return [FreezeBackbone(self, epochs), WatchPlateau(self, initial_epoch, initial_step)]
+    def callbacks(self, epochs: int, initial_epoch: int) -> list[keras.callbacks.Callback]:
+        return [FreezeBackbone(self, epochs), WatchPlateau(self, initial_epoch)]
 
     def get_config(self) -> dict[str, Any]:
         decay = {"decoupled_weight_decay": self.decoupled_weight_decay, "decay_all_weights": self.decay_all_weights}
-        names = ("backbone_ratio", "frozen_epochs", "plateau_factor", "patience")
+        names = ("backbone_ratio", "frozen_epochs", "plateau_factor")
         return {**super().get_config(), **decay, **{name: getattr(self, name) for name in names}}
 
     @classmethod
     def from_config(cls, config: dict[str, Any], custom_objects: Any = None) -> "BackboneAdamW":
-        config = {_RENAMED_KEYS.get(key, key): value for key, value in config.items()}
+        config = {_RENAMED_KEYS.get(key, key): value for key, value in config.items() if key != _RETIRED_KEY}
         # The first release had no such setting, and decayed every weight.
         return super().from_config({"decay_all_weights": True, **config}, custom_objects)

@@ -1,4 +1,4 @@
-"""Callbacks for backbone freezing, and for learning rate decay and early stopping. `BackboneAdamW` has their state."""
+"""Callbacks that freeze the backbone, and lower the learning rate on a plateau. `BackboneAdamW` has their state."""
 
 from typing import Any
 
@@ -41,42 +41,26 @@ class FreezeBackbone(keras.callbacks.Callback):
 
 
 class WatchPlateau(keras.callbacks.Callback):
-    """Lowers the learning rate after each epoch with no better `val_tau`, and stops after `patience` in a row.
+    """Lowers the learning rate after each epoch with no better `val_tau`.
 
-    Training ends with the best epoch's weights, unless it resumed from a point past them. A `fit` from epoch 0
-    forgets earlier scores, which may be of other data.
+    A `fit` from epoch 0 forgets earlier scores, which may be of other data.
     """
 
-    def __init__(self, optimizer: Any, initial_epoch: int, initial_step: int) -> None:
+    def __init__(self, optimizer: Any, initial_epoch: int) -> None:
         super().__init__()
         self.optimizer = optimizer
-        self._best_weights: list[np.ndarray] | None = None
         if not initial_epoch:
             self._keep(Plateau())
-        self._starts_at_best = initial_epoch > 0 and not initial_step and not optimizer.stale_epochs.numpy()
-
-    def on_train_begin(self, logs: Any = None) -> None:
-        if self._starts_at_best:
-            self._best_weights = self.model.get_weights()
 
     def on_epoch_end(self, epoch: int, logs: Any = None) -> None:
-        optimizer = self.optimizer
-        logs["learning_rate"] = float(optimizer.learning_rate.numpy())
         if "val_tau" not in logs:
             return
+        optimizer = self.optimizer
         plateau = Plateau(float(optimizer.best_tau.numpy()), int(optimizer.stale_epochs.numpy())).after(logs["val_tau"])
         self._keep(plateau)
         if plateau.stale_epochs:
-            optimizer.learning_rate = logs["learning_rate"] * optimizer.plateau_factor
-            self.model.stop_training |= plateau.ends_training(optimizer.patience)
-        else:
-            self._best_weights = self.model.get_weights()
+            optimizer.learning_rate = float(optimizer.learning_rate.numpy()) * optimizer.plateau_factor
 
     def _keep(self, plateau: Plateau) -> None:
         self.optimizer.best_tau.assign(np.float64(plateau.best_tau))
         self.optimizer.stale_epochs.assign(plateau.stale_epochs)
-
-    def on_train_end(self, logs: Any = None) -> None:
-        if self._best_weights is not None and self.optimizer.stale_epochs.numpy():
-            self.model.set_weights(self._best_weights)
-            self.optimizer.stale_epochs.assign(0)

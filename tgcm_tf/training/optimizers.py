@@ -31,15 +31,19 @@ class Scheduled(keras.optimizers.Optimizer):
         self.first_step.assign(int(self.iterations.numpy()) - done)
         self.total_steps.assign(total)
 
-    def rate_factor(self) -> tf.Tensor:
-        """The factor on `learning_rate` in the next step. It is 1 until `plan` is called."""
-        step = tf.cast(tf.cast(self.iterations, tf.int64) - self.first_step, tf.float32)
+    def rate_factor(self, back: int = 0) -> tf.Tensor:
+        """The factor on `learning_rate` in the next step, or `back` steps before it. It is 1 until `plan` is called."""
+        step = tf.cast(tf.cast(self.iterations, tf.int64) - self.first_step - back, tf.float32)
         total = tf.cast(self.total_steps, tf.float32)
         rising = (step + 1) / tf.maximum(self.warmup * total, 1.0)
         falling = (total - step) / tf.maximum((1 - self.warmup) * total, 1.0) if self.decay else 1.0
         return tf.where(total > 0, tf.clip_by_value(tf.minimum(rising, falling), 0.0, 1.0), 1.0)
 
-    def callbacks(self, epochs: int, initial_epoch: int, initial_step: int) -> list[keras.callbacks.Callback]:
+    def last_rate(self) -> float:
+        """The learning rate of the last step that was taken."""
+        return float(self.learning_rate.numpy() * self.rate_factor(back=1))
+
+    def callbacks(self, epochs: int, initial_epoch: int) -> list[keras.callbacks.Callback]:
         """The callbacks that the schedule needs in a `fit` with these arguments."""
         return []
 

@@ -1,4 +1,4 @@
-"""The early stopping rule, which `BackboneAdamW` and a training run share."""
+"""Plateaus of validation tau, on which `BackboneAdamW` lowers its learning rate and a training run stops."""
 
 from typing import NamedTuple
 

@@ -53,7 +53,8 @@ def main() -> int:
     for export in args.exports:
         ours, theirs = (answers(each, export, requests) for each in (sys.executable, python))
         for (signature, _), new, old in zip(requests, ours, theirs, strict=True):
-            gaps = np.max([np.abs(np.subtract(new[k], old[k])).reshape(len(new[k]), -1).max(axis=1) for k in new], 0)
+            differences = (np.abs(np.subtract(new[k], old[k], dtype=float)) for k in new)
+            gaps = np.max([each.reshape(len(each), -1).max(axis=1) for each in differences], 0)
             differing = int(np.sum(~(gaps <= TOLERANCE)))
             same &= not differing
             print(f"{export} {signature}: {differing} of {len(gaps)} rows differ; the largest gap is {gaps.max():.1e}")

@@ -11,6 +11,7 @@ from numpy.testing import assert_allclose
 import toy
 from tgcm_tf import InputError
 from tgcm_tf.models.export.layout import next_version
+from tgcm_tf.models.export.prose import runs_on
 from tgcm_tf.models.export.rows import Blank, answer_rows
 
 ODD = [["Alone."], ["Naïve  café,\u00a0東京.", "Next the rope.", "\u200b"], [f"The {w}." for w in toy.PIECES[-11:]]]
@@ -100,6 +101,18 @@ def test_rows_run_only_with_rows_of_their_own_size():
     text = ["A.\nB.", "A.\n" * 100, "A.\nB.\nC.", "A.\n" + "long " * 99, "", *["A.\n" * 70] * 2, "A.\n" * 9]
     outputs = answer_rows(company, {"rows": Blank(0)}, tf.constant(text))
     assert outputs["rows"].numpy().tolist() == [2, 1, 2, 1, 0, 2, 2, 1]
+
+
+def test_a_line_of_several_sentences_is_told_from_one_sentence():
+    several = [
+        "She came. She left.",
+        'He said "No." "Why?"',
+        "we test it . it works .",
+        "Why?\rSo.",
+        "她来了。她走了。",
+    ]
+    single = ["Dr. J. R. Lee, e.g. at 5 p.m. here.", '"Stop!" he said.', "1. Add 2.5 g.", "Well... no.", "她来了。", ""]
+    assert runs_on(tf.constant(several + single)).numpy().tolist() == [True] * len(several) + [False] * len(single)
 
 
 def test_versions_count_on_from_the_highest(tmp_path):

@@ -54,8 +54,8 @@ class PointerLSTM(keras.layers.Layer):
         hidden, cell = (tf.reshape(part, shape) for part in self.rnn.cell(read, flat)[1])
         return hidden, [hidden, cell]
 
-    def compute_output_shape(self, previous_shape: Any) -> Any:
-        return (*previous_shape, self.units)
+    def compute_output_shape(self, paragraph_shape: Any, previous_shape: Any) -> Any:
+        return (paragraph_shape[0], previous_shape[1], self.units)
 
     def get_config(self) -> dict[str, Any]:
         return {**super().get_config(), "units": self.units}

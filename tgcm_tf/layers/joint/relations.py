@@ -130,5 +130,5 @@ class RelationalPointer(keras.layers.Layer):
         scores = ops.squeeze(self.to_score(ops.gelu(hidden, approximate=False)), -1)
         return scores + ops.matmul(remaining, tables.ahead)
 
-    def compute_output_shape(self, placed_shape: Any) -> Any:
-        return placed_shape
+    def compute_output_shape(self, sentences_shape: Any, placed_shape: Any) -> Any:
+        return (*placed_shape[:2], sentences_shape[1])

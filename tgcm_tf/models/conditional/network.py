@@ -138,6 +138,9 @@ class ConditionalPointer(BackboneModel):
             candidates = self._fuse(conditional, candidates)
         return self.pointer(queries, candidates), state
 
+    def vector_outputs(self) -> dict[str, keras.KerasTensor]:
+        return {"sentences": self.set_encoder.output, "paragraph": self.paragraph_pooling.output}
+
     def inspect(self, features: Features, memory: Memory, order: tf.Tensor) -> dict[str, tf.Tensor]:
         seen = {"encoder_attention": self.sentence_pooling.pool(memory["words"], memory["word_mask"])[1]}
         if self._is_conditional:

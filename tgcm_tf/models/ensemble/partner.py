@@ -6,6 +6,7 @@ from typing import Any
 import keras
 
 from tgcm_tf import layers
+from tgcm_tf.models.backbone_settings import without_retired
 from tgcm_tf.models.joint import JointSettings
 from tgcm_tf.models.joint.pointer_layers import PointerLayers
 from tgcm_tf.text.preprocessor import Preprocessor
@@ -40,4 +41,4 @@ class Partner(PointerLayers, keras.layers.Layer):
 
     @classmethod
     def from_config(cls, config: dict[str, Any]) -> "Partner":
-        return cls(**keras.saving.deserialize_keras_object(config))
+        return cls(**keras.saving.deserialize_keras_object(without_retired(config)))

@@ -7,10 +7,11 @@ from pathlib import Path
 from tgcm_tf.core.checks import check_format_version
 from tgcm_tf.core.files import StrPath
 from tgcm_tf.errors import ModelError
+from tgcm_tf.storage.formats import SAVED_MODEL_GRAPH
 
 FORMAT_VERSION = 1
 
-GRAPH = "saved_model.pb"
+GRAPH = SAVED_MODEL_GRAPH
 ABOUT = "assets.extra/tgcm.json"
 WARM_UP = "assets.extra/tf_serving_warmup_requests"
 

@@ -8,9 +8,10 @@ import tensorflow as tf
 from tgcm_tf.core.paragraphs import MAX_BYTES, MAX_SENTENCES, pins_fit
 from tgcm_tf.decoding.graphs import Outputs
 from tgcm_tf.layers.encoder.packing import cut_runs
+from tgcm_tf.models.export.prose import runs_on
 from tgcm_tf.text.sentences import split_lines
 
-FINE, EMPTY, PAST_LIMIT, INVALID = range(4)
+FINE, EMPTY, PAST_LIMIT, INVALID, UNSPLIT = range(5)
 
 # Rows run together if their counts of sentences fall under the same one of these, and they agree on having a long one.
 _COUNTS = (8, 16, 32, 64, MAX_SENTENCES)
@@ -26,10 +27,18 @@ class Blank(NamedTuple):
 
 
 def answer_rows(
-    answer: Callable[..., Outputs], blanks: dict[str, Blank], text: tf.Tensor, pins: tf.Tensor | None = None
+    answer: Callable[..., Outputs],
+    blanks: dict[str, Blank],
+    text: tf.Tensor,
+    pins: tf.Tensor | None = None,
+    allow_prose: bool = False,
 ) -> Outputs:
-    """The outputs in `blanks` of `answer(text)` or `answer(text, pins)`, with `num_sentences` and `status`."""
-    count, longest, status = _screen(text)
+    """The outputs in `blanks` of `answer(text)` or `answer(text, pins)`, with `num_sentences` and `status`.
+
+    Unless `allow_prose`, a row is refused if it has one line, and that holds several sentences. It would have only one
+    order, and so a perfect score.
+    """
+    count, longest, status = _screen(text, allow_prose)
     if pins is not None:
         status = tf.where((status == FINE) & ~pins_fit(pins[:, 0], pins[:, 1], count), INVALID, status)
     count = tf.where(status == FINE, count, 0)
@@ -49,14 +58,17 @@ def answer_rows(
     return {**outputs, "num_sentences": count, "status": status}
 
 
-def _screen(text: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
+def _screen(text: tf.Tensor, allow_prose: bool) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
     """Each row's number of sentences, the bytes of its longest, and its status."""
     too_large = tf.strings.length(text) > MAX_BYTES
     text = tf.where(too_large, "", text)
     invalid = tf.not_equal(tf.strings.unicode_transcode(text, "UTF-8", "UTF-8", errors="replace"), text)
-    sentences = split_lines(tf.where(invalid, "", text))
+    text = tf.where(invalid, "", text)
+    sentences = split_lines(text)
     count = tf.cast(sentences.row_lengths(), tf.int32)
     status = tf.where(count == 0, EMPTY, FINE)
+    if not allow_prose:
+        status = tf.where(runs_on(tf.where(count == 1, text, "")), UNSPLIT, status)
     status = tf.where(too_large | (count > MAX_SENTENCES), PAST_LIMIT, status)
     longest = tf.math.unsorted_segment_max(tf.strings.length(sentences.values), sentences.value_rowids(), tf.size(text))
     return count, longest, tf.where(invalid, INVALID, status)

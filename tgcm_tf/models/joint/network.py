@@ -95,6 +95,9 @@ class JointPointer(PointerLayers, BackboneModel):
 
         return joint_graph
 
+    def vector_outputs(self) -> dict[str, keras.KerasTensor]:
+        return {"sentences": self.set_encoder.output}
+
     def inspect(self, features: Features, memory: Memory, order: tf.Tensor) -> dict[str, tf.Tensor]:
         token_ids = features["token_ids"]
         return {"encoder_attention": self.encoder.read(token_ids, token_ids != PADDING_ID)[-1]}

@@ -144,6 +144,9 @@ class TGCM(OrderingModel):
             "pointer_keys": self.pointer.project(sentences),
         }
 
+    def vector_outputs(self) -> dict[str, keras.KerasTensor]:
+        return {"sentences": self.previous_sentence.input[0]}
+
     def initial_state(self, memory: Memory) -> State:
         return self.decoder.empty_cache(tf.shape(memory["sentences"])[0])
 
