@@ -17,6 +17,7 @@ import numpy as np
 
 import tgcm_tf
 import timings
+import torch_timings
 from tgcm_tf.cli.console import run
 from tgcm_tf.cli.options import add_model, whole_number
 from tgcm_tf.errors import MissingExtraError
@@ -41,24 +42,19 @@ def apart(measure: Callable[..., Any], *arguments: Any) -> Any:
         return process.submit(measure, *arguments).result()
 
 
-def sequence(sentences: list[list[int]]) -> tuple[list[int], list[int]]:
-    """The ids end to end, with positions that restart in each sentence."""
-    return list(chain(*sentences)), [position for ids in sentences for position in range(len(ids))]
-
-
 def print_speed(args: argparse.Namespace, models: dict[str, str], paragraphs: list[list[str]]) -> None:
     export = models["saved-model"] if "saved-model" in args.rows else None
     tokens, sizes, joint = apart(timings.prepare, args.model, export, paragraphs)
-    read = [sequence(p) for p in tokens] if joint else [sequence([ids]) for p in tokens for ids in p]
-    every_pair = [sequence([first, second[1:]]) for p in tokens for first, second in combinations(p, 2)]
+    read = timings.sequences(tokens, joint)
+    every_pair = [timings.sequence([first, second[1:]]) for p in tokens for first, second in combinations(p, 2)]
     pairs = every_pair[::PAIRWISE_SAMPLE]
 
     def seconds(row: str, callers: int) -> float:
         if row in OURS:
             return apart(timings.throughput, row, models[row], paragraphs, callers)
         if row == "torch":
-            return apart(timings.torch_encoder, sizes, read, callers)
-        return apart(timings.torch_encoder, sizes | BERT_BASE, pairs, callers) * len(every_pair) / len(pairs)
+            return apart(torch_timings.inference, sizes, read, callers)
+        return apart(torch_timings.inference, sizes | BERT_BASE, pairs, callers) * len(every_pair) / len(pairs)
 
     # In turns, so that a slow spell of the machine falls on all.
     rounds = [

@@ -5,8 +5,9 @@ import resource
 import statistics
 import time
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 from typing import Any
 
 import tgcm_tf
@@ -17,27 +18,27 @@ Paragraphs = list[list[str]]
 Tokens = list[list[list[int]]]  # by paragraph and sentence
 
 CORES = len(os.sched_getaffinity(0))
-_REQUEST_ROWS = 32
-_WARM_UP = 6  # every sixth paragraph
-_TORCH_BATCH_TOKENS = (512, 1024, 2048, 4096)
+REQUEST_ROWS = 32
+WARM_UP = 6  # every sixth paragraph
+clock = time.perf_counter  # a benchmark may put processor time in its place
 
 
 def seconds(work: Callable[[], object], repeats: int = 1) -> float:
     """The median time."""
     times = []
     for _ in range(repeats):
-        start = time.perf_counter()
+        start = clock()
         work()
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
     return statistics.median(times)
 
 
-def _on_threads(work: Callable[[Any], object], items: Iterable[Any], callers: int) -> None:
+def on_threads(work: Callable[[Any], object], items: Iterable[Any], callers: int) -> None:
     with ThreadPoolExecutor(callers) as threads:
         list(threads.map(work, items))
 
 
-def _tensorflow() -> Any:
+def quiet_tensorflow() -> Any:
     import_tensorflow_quietly()
     import tensorflow as tf
     import tensorflow_text  # noqa: F401 (registers the ops that the export uses)
@@ -47,17 +48,33 @@ def _tensorflow() -> Any:
 
 def prepare(source: str, export: str | None, paragraphs: Paragraphs) -> tuple[Tokens, dict[str, int], bool]:
     """Exports a model if asked. Returns the tokens, the BERT's sizes, and whether it reads a paragraph jointly."""
-    _tensorflow()
+    quiet_tensorflow()
     model = tgcm_tf.load(source, engine="keras")
     if not hasattr(model, "backbone"):
         raise tgcm_tf.InputError("The comparison is of BERTs, so it needs a conditional or a joint pointer.")
     if export:
         model.export(export)
-    padded = model.preprocessor(list(map(as_text, paragraphs)))["token_ids"].numpy()
-    tokens = [[ids[ids > 0].tolist() for ids in paragraph if ids.any()] for paragraph in padded]
-    sizes = {name: getattr(model.backbone, name) for name in ("vocabulary_size", "depth", "heads", "width", "hidden")}
-    sizes["shared"] = model.backbone.shared
-    return tokens, sizes, isinstance(model, tgcm_tf.JointPointer)
+    tokens = unpadded(model.preprocessor(list(map(as_text, paragraphs)))["token_ids"])
+    return tokens, bert_sizes(model.backbone), isinstance(model, tgcm_tf.JointPointer)
+
+
+def unpadded(token_ids: Any) -> Tokens:
+    """The ids of `int32[paragraphs, sentences, tokens]`."""
+    return [[ids[ids > 0].tolist() for ids in paragraph if ids.any()] for paragraph in token_ids.numpy()]
+
+
+def bert_sizes(bert: Any) -> dict[str, int]:
+    return {name: getattr(bert, name) for name in ("vocabulary_size", "depth", "heads", "width", "hidden", "shared")}
+
+
+def sequence(sentences: list[list[int]]) -> tuple[list[int], list[int]]:
+    """The ids end to end, with positions that restart in each sentence."""
+    return list(chain(*sentences)), [position for ids in sentences for position in range(len(ids))]
+
+
+def sequences(tokens: Tokens, joint: bool) -> list[tuple[list[int], list[int]]]:
+    """What an encoder reads of the paragraphs: each whole if it is `joint`, or else each sentence."""
+    return [sequence(p) for p in tokens] if joint else [sequence([ids]) for p in tokens for ids in p]
 
 
 def _ordering(engine: str, source: str, threads: int) -> Callable[[Paragraphs], object]:
@@ -68,15 +85,15 @@ def _ordering(engine: str, source: str, threads: int) -> Callable[[Paragraphs], 
         os.environ["TGCM_THREADS"] = str(threads)
         pair_reader.CACHE_SIZE = 0  # or a judge would not read again what it was warmed on
     else:
-        tf = _tensorflow()
+        tf = quiet_tensorflow()
         tf.config.threading.set_intra_op_parallelism_threads(threads)
     if engine != "saved-model":
         return tgcm_tf.load(source, engine=engine).predict
     export = tf.saved_model.load(source)
 
     def order(paragraphs: Paragraphs) -> None:
-        for start in range(0, len(paragraphs), _REQUEST_ROWS):
-            text = tf.constant(list(map(as_text, paragraphs[start : start + _REQUEST_ROWS])))
+        for start in range(0, len(paragraphs), REQUEST_ROWS):
+            text = tf.constant(list(map(as_text, paragraphs[start : start + REQUEST_ROWS])))
             free = tf.fill([len(text)], -1)
             export.signatures["beam_search"](text=text, first=free, last=free)["order"].numpy()
 
@@ -88,9 +105,9 @@ def throughput(engine: str, source: str, paragraphs: Paragraphs, callers: int) -
     order = _ordering(engine, source, CORES // callers)
 
     def in_shares(paragraphs: Paragraphs) -> None:
-        _on_threads(order, [paragraphs[caller::callers] for caller in range(callers)], callers)
+        on_threads(order, [paragraphs[caller::callers] for caller in range(callers)], callers)
 
-    in_shares(paragraphs[::_WARM_UP])
+    in_shares(paragraphs[::WARM_UP])
     return seconds(lambda: in_shares(paragraphs))
 
 
@@ -100,31 +117,3 @@ def latency(engine: str, source: str, sentences: list[str]) -> tuple[float, floa
     order = _ordering(engine, source, CORES)
     order([sentences])
     return seconds(lambda: order([sentences]), repeats=9), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
-
-
-def torch_encoder(sizes: dict[str, int], sequences: Sequence[Sequence[list[int]]], callers: int) -> float:
-    """The seconds that Hugging Face's BERT or ALBERT takes for `(ids, positions)`, at its best batch size."""
-    import torch
-    from transformers import AlbertConfig, AlbertModel, BertConfig, BertModel
-
-    torch.set_num_threads(CORES // callers)
-    shape = sizes["vocabulary_size"], sizes["width"], sizes["depth"], sizes["heads"], sizes["hidden"]
-    names = "vocab_size", "hidden_size", "num_hidden_layers", "num_attention_heads", "intermediate_size"
-    network, config = (AlbertModel, AlbertConfig) if sizes["shared"] else (BertModel, BertConfig)
-    bert = network(config(**dict(zip(names, shape, strict=True))), add_pooling_layer=False).eval()
-    ordered = sorted(sequences, key=lambda sequence: -len(sequence[0]))
-
-    def encode(batch: Sequence[Sequence[list[int]]]) -> None:
-        columns = ([torch.tensor(values) for values in column] for column in zip(*batch, strict=True))
-        ids, positions = (torch.nn.utils.rnn.pad_sequence(column, batch_first=True) for column in columns)
-        with torch.inference_mode():
-            bert(input_ids=ids, position_ids=positions, attention_mask=ids > 0, token_type_ids=torch.zeros_like(ids))
-
-    def timed(sequences: Sequence[Sequence[list[int]]], batch_tokens: int) -> float:
-        batches, start = [], 0
-        while start < len(sequences):
-            batches.append(sequences[start : (start := start + max(1, batch_tokens // len(sequences[start][0])))])
-        return seconds(lambda: _on_threads(encode, batches, callers))
-
-    timed(ordered[::20], _TORCH_BATCH_TOKENS[0])
-    return timed(ordered, min(_TORCH_BATCH_TOKENS, key=lambda size: timed(ordered[::_WARM_UP], size)))
