@@ -78,6 +78,17 @@ def test_a_classifier_trains_its_own_copy_of_the_encoder_and_reloads_whole(netwo
     assert len(reloaded.trainable_weights) == len(classifier.trainable_weights)
 
 
+def test_a_model_on_the_encoder_exports_with_its_tokenizer(network, tmp_path):
+    text = keras.Input((), dtype="string")
+    model = keras.Model(text, network.text_encoder()(text)["paragraph_vector"])
+    model.export(tmp_path / "1", verbose=False)
+    with tf.compat.v1.Session(graph=tf.Graph()) as session:  # as a server loads it
+        served = tf.compat.v1.saved_model.loader.load(session, ["serve"], str(tmp_path / "1")).signature_def["serve"]
+        (given,), (found,) = served.inputs.values(), served.outputs.values()
+        vectors = session.run(found.name, {given.name: list(map(as_text, PARAGRAPHS))})
+    assert_allclose(vectors, model(TEXT), atol=1e-5)
+
+
 def test_the_onnx_engine_says_where_vectors_are(light):
     for call in lambda: light.embed(PARAGRAPHS[0]), light.text_encoder:
         with pytest.raises(ModelError, match='engine="keras"'):

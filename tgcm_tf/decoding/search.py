@@ -68,8 +68,11 @@ def search(
     state = decoder.initial_state(memory)
     start = _Beam(tf.fill([batch, 1, 1], -1), tf.zeros([batch, 1]), tf.zeros([batch, 1, n], tf.bool), state)
     shapes = _Beam(_free(3), _free(2), _free(3), _state_shapes(state))
-    _, final = tf.while_loop(lambda step, _: step < n, extend, (0, start), shape_invariants=(_free(0), shapes))
-    return final.order[:, :, 1:], tf.where(final.log_prob < _DEAD / 2, -math.inf, final.log_prob)
+    _, final = tf.while_loop(lambda step, _: step < n - 1, extend, (0, start), shape_invariants=(_free(0), shapes))
+    # The last step has one candidate, so the network is not asked.
+    left = tf.argmax(tf.cast(mask[:, None] & ~final.placed, tf.int32), axis=-1, output_type=tf.int32)
+    orders = tf.concat([final.order[:, :, 1:], tf.where((count == n)[:, None], left, -1)[..., None]], axis=2)
+    return orders, tf.where(final.log_prob < _DEAD / 2, -math.inf, final.log_prob)
 
 
 def follow(decoder: Decoder, memory: Memory, order: tf.Tensor) -> tf.Tensor:

@@ -120,8 +120,9 @@ class TopicModel(keras.layers.Layer):
             return step + 1, alpha + theta * tf.matmul(counts / fit, weights)
 
         start = tf.ones([tf.shape(selected)[0], tf.shape(selected)[1], self.topics])
+        steps = tf.where(tf.reduce_any(selected), self.steps, 0)  # a search starts with nothing selected
         _, gamma = tf.while_loop(
-            lambda step, _: step < self.steps,
+            lambda step, _: step < steps,
             update,
             (0, start),
             shape_invariants=(tf.TensorShape([]), tf.TensorShape([None, None, self.topics])),

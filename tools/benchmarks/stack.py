@@ -19,6 +19,7 @@ from tgcm_tf.errors import MissingExtraError
 
 NETWORKS = {"joint": "Joint", "conditional": "Conditional", "tgcm": "TGCM"}
 USUAL_CORPUS = 2500  # paragraphs, about as many as the NIPS abstracts
+_TGCM_FACTOR = 5  # it is timed on more sentences, since it is several times as fast
 COLUMNS = {
     "first_step": "First step, s",
     "fit": "`fit`",
@@ -32,10 +33,12 @@ COLUMNS = {
 _HAS_TORCH = "import sys; from importlib.util import find_spec; sys.exit(not all(map(find_spec, sys.argv[1:])))"
 
 
-def cases(args: argparse.Namespace) -> dict[str, stack_timings.Case]:
+def cases(args: argparse.Namespace, network: str) -> dict[str, stack_timings.Case]:
+    sentences = args.sentences * (_TGCM_FACTOR if network == "tgcm" else 1)
+
     def case(paragraphs: list[list[str]], times: int = 1) -> stack_timings.Case:
         corpus = list(islice(cycle(paragraphs), times * USUAL_CORPUS))
-        count = max(1, round(args.sentences * len(corpus) / sum(map(len, corpus))))
+        count = max(1, round(sentences * len(corpus) / sum(map(len, corpus))))
         return stack_timings.Case(corpus, trained=2 * count, answered=times * count, served=times == 1)
 
     short, long = map(tgcm_tf.read_paragraphs, (args.short, args.long))
@@ -56,7 +59,7 @@ def main() -> None:
     add("long", metavar="LONG", help="long ones")
     add("--networks", nargs="+", choices=NETWORKS, default=list(NETWORKS), help="default: all")
     add("--backbone", default="hf://sentence-transformers/all-MiniLM-L6-v2", help="default: %(default)s")
-    add("--sentences", type=whole_number(1), default=1500, help="in a timing; twice that in fit (default: %(default)s)")
+    add("--sentences", type=whole_number(1), default=600, help="in a timing; twice that in fit (default: %(default)s)")
     add("--processor-time", action="store_true", help="use one core, and count processor time")
     add("--torch-python", metavar="PYTHON", default=sys.executable, help="one with PyTorch and the slim install")
     args = parser.parse_args()
@@ -64,9 +67,9 @@ def main() -> None:
         raise MissingExtraError.of("benchmark", "The benchmark needs PyTorch")
     if args.processor_time:  # the libraries size their thread pools by this
         os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])
-    chosen = cases(args)
     print(f"| Network | Paragraphs | {' | '.join(COLUMNS.values())} |\n{'|---' * (2 + len(COLUMNS))}|", flush=True)
     for network in args.networks:
+        chosen = cases(args, network)
         ours = apart(args, "keras", network, args.backbone, chosen)
         theirs = apart(args, "torch", {name: ours[name]["torch"] for name, case in chosen.items() if case.served})
         for name in chosen:

@@ -15,6 +15,8 @@ def _encoder(sizes: dict[str, int]) -> tuple[Any, Callable[[Batch], Any]]:
     import torch
     from torch.nn.utils import rnn
 
+    torch.set_flush_denormal(True)  # as TensorFlow does
+
     def padded(batch: Batch) -> list[Any]:
         return [rnn.pad_sequence(list(map(torch.tensor, each)), batch_first=True) for each in zip(*batch, strict=True)]
 
