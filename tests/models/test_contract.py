@@ -234,8 +234,7 @@ def test_a_tiny_model_learns_a_toy_corpus_and_reloads(network, tmp_path):
     scores = model.evaluate(valid, return_dict=True)
     assert scores["tau"] > 0.95
     assert model.temperature.numpy() == pytest.approx(model.assess(valid).best_temperature(), abs=1e-4)
-    kept = -1 if isinstance(model, tgcm_tf.TGCM) else np.argmax(history["val_tau"])  # the last epoch, or the best
-    assert {name: history[f"val_{name}"][kept] for name in scores} == pytest.approx(scores)
+    assert {name: history[f"val_{name}"][-1] for name in scores} == pytest.approx(scores)
 
     model.save(tmp_path / "model.keras")
     reloaded = keras.saving.load_model(tmp_path / "model.keras")

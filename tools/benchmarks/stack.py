@@ -59,7 +59,7 @@ def main() -> None:
     add("long", metavar="LONG", help="long ones")
     add("--networks", nargs="+", choices=NETWORKS, default=list(NETWORKS), help="default: all")
     add("--backbone", default="hf://sentence-transformers/all-MiniLM-L6-v2", help="default: %(default)s")
-    add("--sentences", type=whole_number(1), default=600, help="in a timing; twice that in fit (default: %(default)s)")
+    add("--sentences", type=whole_number(1), default=300, help="in a timing; twice that in fit (default: %(default)s)")
     add("--processor-time", action="store_true", help="use one core, and count processor time")
     add("--torch-python", metavar="PYTHON", default=sys.executable, help="one with PyTorch and the slim install")
     args = parser.parse_args()
