@@ -89,7 +89,11 @@ def test_a_model_on_the_encoder_exports_with_its_tokenizer(network, tmp_path):
     assert_allclose(vectors, model(TEXT), atol=1e-5)
 
 
-def test_the_onnx_engine_says_where_vectors_are(light):
-    for call in lambda: light.embed(PARAGRAPHS[0]), light.text_encoder:
-        with pytest.raises(ModelError, match='engine="keras"'):
-            call()
+def test_the_onnx_engine_gives_the_same_vectors_and_no_layer(light, bundled):
+    sentences = max(PARAGRAPHS, key=len)
+    found, expected = light.embed(sentences), bundled.embed(sentences)
+    assert found.keys() == expected.keys()
+    for name, vectors in expected.items():
+        assert np.linalg.norm(found[name] - vectors) < 0.1 * np.linalg.norm(vectors)
+    with pytest.raises(ModelError, match='engine="keras"'):
+        light.text_encoder()

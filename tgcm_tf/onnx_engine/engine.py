@@ -88,7 +88,12 @@ class OnnxEngine:
         return self.each([sentences], lambda encoded, _: self._log_steps(encoded, orders))[0]
 
     def embed(self, paragraphs: Sequence[list[str]], batch_size: int | None) -> list[Row]:
-        raise ModelError('An ONNX graph gives no vectors. To embed, use tgcm_tf.load(engine="keras").')
+        def answer(encoded: Encoded, _: int) -> Row:
+            if (found := encoded.outputs.get("sentence_vectors")) is None:
+                raise ModelError('This stored graph gives no vectors. Store the model again, or use engine="keras".')
+            return {"sentence_vectors": found[np.argsort(encoded.source)], "paragraph_vector": found.mean(axis=0)}
+
+        return self.each(paragraphs, answer)
 
     def inspect(self, sentences: list[str], order: list[int]) -> Row:
         def answer(encoded: Encoded, _: int) -> Row:

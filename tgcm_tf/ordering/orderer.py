@@ -158,7 +158,7 @@ class Orderer:
     def embed(self, sentences: Sequence[str]) -> Row:
         """One paragraph's `sentence_vectors`, `float[n, d]`, and its `paragraph_vector`, `float[d]`.
 
-        A sentence's vector depends on the other sentences, but not on their order. The ONNX engine has none.
+        A sentence's vector depends on the other sentences, but not on their order.
         """
         sentences = check_paragraph(as_paragraph(sentences))
         return _vectors(sentences, self._validated(self._engine.embed([sentences], None)[0], sentences))

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -27,6 +28,7 @@ class Read(NamedTuple):
     before: Tensor
     neighbours: Tensor  # `float[2, batch, n, n]`: the scores of each item's next and previous one
     belonging: Tensor
+    links: Tensor  # `float[batch, n, features]`: all that `belonging` is computed from
 
 
 def dense(w: Weights, name: str, x: Tensor) -> Tensor:
@@ -47,7 +49,9 @@ def attend(query: Tensor, key: Tensor, value: Tensor, tokens: Tokens) -> Tensor:
         from torch.nn.attention.varlen import varlen_attn
 
         return varlen_attn(query, key, value, tokens.bounds, tokens.bounds, tokens.longest, tokens.longest)
-    sequences = zip(*(each.transpose(0, 1).split(tokens.bounds.diff().tolist(), 1) for each in (query, key, value)), strict=True)
+    sequences = zip(
+        *(each.transpose(0, 1).split(tokens.bounds.diff().tolist(), 1) for each in (query, key, value)), strict=True
+    )
     return torch.cat([functional.scaled_dot_product_attention(*each) for each in sequences], 1).transpose(0, 1)
 
 
@@ -116,7 +120,8 @@ class Network:
         onward, backward = dense(w, "NeighbourLoss/to_scores", pairs).unbind(-1)
         neighbours = torch.stack([onward, backward.mT]).masked_fill(~ordered[:, None], RULED_OUT)
         score = self._pointer(sentences, pairs, lead - lead.mT, ordered)
-        return Read(score, lead - lead.mT, neighbours, self._belonging(sentences, pairs, present))
+        links = _links(sentences, pairs, present)
+        return Read(score, lead - lead.mT, neighbours, self.belonging(links), links)
 
     def _encode(self, tokens: Tokens, items: Tensor, shared: Tensor, dropout: float) -> Tensor:
         w, bert = within(self.weights, BACKBONE), self._bert
@@ -132,8 +137,8 @@ class Network:
         with torch.autocast("cuda", torch.bfloat16, enabled=x.is_cuda):
             for index, bias in enumerate(biases):
                 block = within(w, f"blocks/{0 if bert.get('shared') else index}/")
-                projected = self._before(block, x, bert["heads"], None if bias is None else items, bias)
-                x = self._after(block, x, attend(*projected, tokens), approximate, dropout)
+                query, key, value = self._before(block, x, bert["heads"], None if bias is None else items, bias)
+                x = self._after(block, x, attend(query, key, value, tokens), approximate, dropout)
         return x
 
     def _pool(self, words: Tensor, tokens: Tokens, shared: Tensor, batch: int, dropout: float) -> tuple[Tensor, Tensor]:
@@ -161,7 +166,9 @@ class Network:
         scores = (query @ key.mT * query.shape[-1] ** -0.5).masked_fill(~present[:, None, None], RULED_OUT)
         mixed = (functional.dropout(scores.softmax(-1), dropout) @ value).transpose(1, 2).flatten(2)
         x = norm(w, "norms/0", x + dense(w, "attention/to_output", mixed))
-        return norm(w, "norms/1", x + dense(w, "feed_forward/outer", functional.gelu(dense(w, "feed_forward/inner", x))))
+        return norm(
+            w, "norms/1", x + dense(w, "feed_forward/outer", functional.gelu(dense(w, "feed_forward/inner", x)))
+        )
 
     def _pointer(
         self, sentences: Tensor, pairs: Tensor, before: Tensor, ordered: Tensor
@@ -182,9 +189,18 @@ class Network:
 
         return score
 
-    def _belonging(self, sentences: Tensor, pairs: Tensor, present: Tensor) -> Tensor:
-        others = (present[:, None] & ~torch.eye(present.shape[1], dtype=torch.bool, device=present.device))[..., None]
-        links = torch.cat([pairs, pairs.transpose(1, 2)], -1)
-        strongest, mean = links.masked_fill(~others, -1).amax(2), (others * links).sum(2) / others.sum(2).clamp(min=1)
-        hidden = functional.gelu(dense(self.weights, "belonging/to_hidden", torch.cat([sentences, strongest, mean], -1)))
-        return dense(self.weights, "belonging/to_odds", hidden)[..., 0]
+    def belonging(self, links: Tensor) -> Tensor:
+        w = within(self.weights, "belonging/")
+        return dense(w, "to_odds", functional.gelu(dense(w, "to_hidden", links)))[..., 0]
+
+    def save(self, file: Path) -> None:
+        """Writes the weights that training moves, in float16."""
+        trained = {name: weight for name, weight in self.weights.items() if weight.requires_grad}
+        np.savez(file, **{name: weight.detach().half().cpu().numpy() for name, weight in trained.items()})
+
+
+def _links(sentences: Tensor, pairs: Tensor, present: Tensor) -> Tensor:
+    others = (present[:, None] & ~torch.eye(present.shape[1], dtype=torch.bool, device=present.device))[..., None]
+    both = torch.cat([pairs, pairs.transpose(1, 2)], -1)
+    strongest, mean = both.masked_fill(~others, -1).amax(2), (others * both).sum(2) / others.sum(2).clamp(min=1)
+    return torch.cat([sentences, strongest, mean], -1)

@@ -4,6 +4,7 @@ import argparse
 import bz2
 import json
 import sys
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -28,7 +29,7 @@ def pack_corpora(data: Path, out: Path) -> None:
         else:
             runs = read_runs(data, corpus, "train", shortest=1, longest=sys.maxsize)
         leaked = iter(np.logical_or(*Survey(p for each in runs for p in each).shared(held_out)))
-        runs = [each for each in runs if not any([next(leaked) for _ in each])]
+        runs = [each for each in runs if not sum(islice(leaked, len(each)))]
         content = {
             "train": sample(runs, MOST.get(corpus, len(runs))),
             "valid": sample(read(data, corpus, "valid"), VALIDATION),

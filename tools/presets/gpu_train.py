@@ -13,7 +13,7 @@ from torch.utils._pytree import tree_map_only
 from corpora import PROSE
 from gpu_batches import Batch, Reader, batches
 from gpu_examples import Corpora, Example
-from gpu_losses import greedy_tau, losses, predicted, truth
+from gpu_losses import Chances, greedy_tau, losses, predicted, truth
 from gpu_network import BACKBONE, Network
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
@@ -59,6 +59,14 @@ def validate(network: Network, valid: dict[str, list[Batch]]) -> str:
     return f"prose loss {loss:.3f} tau {tau:.3f} | " + " ".join(f"{name} {tau:.3f}" for name, (_, tau) in means.items())
 
 
+@torch.no_grad()
+def taught(teachers: Sequence[Network], batch: Batch) -> Chances:
+    """The mean of the teachers' probabilities. Each reads the items in an order of its own."""
+    pairs = zip(teachers, batch.readings[1:], strict=True)
+    each = (predicted(teacher.read(tokens, batch.present, batch.ordered)) for teacher, tokens in pairs)
+    return Chances(*(torch.stack(chances).mean(0) for chances in zip(*each, strict=True)))
+
+
 def make_optimizer(network: Network, args: argparse.Namespace) -> Any:
     groups = [
         {
@@ -88,7 +96,6 @@ def train(args: argparse.Namespace) -> None:
         for corpus, paragraphs in corpora.valid.items()
     }
     optimizer = make_optimizer(network, args)
-    trained = {name: weight for name, weight in network.weights.items() if weight.requires_grad}
     began, seen, reports, recent = 0.0, 0, 0, []
     for step, batch in enumerate(map(on_device, loader)):
         began = time.monotonic() if step <= _UNTIMED_STEPS else began
@@ -96,15 +103,12 @@ def train(args: argparse.Namespace) -> None:
         for group in optimizer.param_groups:
             group["lr"] = group["peak"] * max(0, min(progress / WARMUP, (1 - progress) / (1 - WARMUP)))
         wanted = truth(batch)
-        with torch.no_grad():
-            for count, (teacher, tokens) in enumerate(zip(teachers, batch.readings[1:], strict=True), 1):
-                chances = predicted(teacher.read(tokens, batch.present, batch.ordered))
-                taught = chances if count == 1 else taught.mixed_with(chances, 1 / count)
-            wanted = wanted.mixed_with(taught, args.teaching) if teachers else wanted
+        if teachers:
+            wanted = wanted.mixed_with(taught(teachers, batch), args.teaching)
         read = network.read(batch.readings[0], batch.present, batch.ordered, args.dropout)
         loss = losses(read, wanted, batch).mean(1)
         loss.sum().backward()
-        torch.nn.utils.clip_grad_norm_(trained.values(), 1.0)
+        torch.nn.utils.clip_grad_norm_(network.weights.values(), 1.0)
         optimizer.step()
         optimizer.zero_grad()
         seen += len(batch.present)
@@ -113,7 +117,7 @@ def train(args: argparse.Namespace) -> None:
             reports, means, recent = reports + 1, torch.stack(recent).mean(0).cpu().numpy().round(2), []
             print(f"{time.monotonic() - began:.0f} s, step {step}, {seen:,} examples, losses {means}")
             print(validate(network, valid), flush=True)
-            np.savez(args.out, **{name: weight.detach().half().cpu().numpy() for name, weight in trained.items()})
+            network.save(args.out)
         if progress >= 1:
             return
 

@@ -4,7 +4,6 @@ import argparse
 import json
 import subprocess
 import sys
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,7 +11,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import tgcm_tf
-from clauses import cut_into_clauses
 from corpora import Paragraphs, read, read_runs
 from tgcm_tf.cli.console import import_tensorflow_quietly
 from tgcm_tf.core.files import write_text
@@ -31,19 +29,15 @@ class Stage(NamedTuple):
     validation: int = 300  # paragraphs of each corpus
     runs: int = 0  # of consecutive paragraphs, each of which is then one item to order
     strays: float = 0.0  # the share of paragraphs that get a stray or a repeated sentence
-    clauses: int = 0  # sentences that are cut into parts to order
-    decay: bool = True  # whether the rates fall to zero, or stay at their peak for the next stage
 
 
 class Plan(NamedTuple):
-    """A preset's stages by their numbers, and what the first one starts from: a `backbone`, or a `new_model`."""
+    """A preset's stages by their numbers, and the backbone that the first starts from, if not the default backbone."""
 
     name: str
     stages: dict[int, Stage]
     backbone: str | None = None
-    new_model: Callable[[], Any] | None = None
     english: bool = True
-    fine_tuning: tuple[float, float] = 1e-4, 4e-5  # the stored model's two rates: gentle enough to keep what it knows
 
 
 def passes(text: str, times: float = 1.0) -> dict[str, float]:
@@ -52,6 +46,7 @@ def passes(text: str, times: float = 1.0) -> dict[str, float]:
 
 WITH_RUNS = "textbooks health guides fiction simplewiki wikinews".split()
 WARMUP = 0.03
+FINE_TUNING = {"learning_rate": 1e-4, "backbone_rate": 4e-5}  # stored with the model: gentle, to keep what it knows
 NEIGHBOURS = 4  # paragraphs that are drawn together, so that a stray can come from the same document
 
 
@@ -72,8 +67,7 @@ def training_mix(data: Path, stages: dict[int, Stage], stage: int) -> Paragraphs
         mix += [paragraphs[index] for index in (sorted(drawn) if stages[stage].strays else drawn)]
         dropped = len(paragraphs) - len(clean)
         print(f"{corpus}: {len(drawn):,} paragraphs, without {dropped:,} that share held-out text", file=sys.stderr)
-    clauses = cut_into_clauses(mix, stages[stage].clauses, np.random.default_rng(stage))
-    return mix + runs_of_paragraphs(data, stages, stage, held_out) + clauses
+    return mix + runs_of_paragraphs(data, stages, stage, held_out)
 
 
 def runs_of_paragraphs(data: Path, stages: dict[int, Stage], stage: int, held_out: Survey) -> Paragraphs:
@@ -100,7 +94,6 @@ def copy_for(stage: Stage, model: Any, copy: Path) -> Path:
 
     from tgcm_tf.models.export.weights import copy_weights
 
-    model = model.first_pointer() if isinstance(model, tgcm_tf.EnsemblePointer) else model
     config = model.get_config()
     config["read_ends"] = config["preprocessor"]["config"]["read_ends"] = config["read_ends"] or stage.runs > 0
     config["strays"] = stage.strays
@@ -119,11 +112,11 @@ def train_stage(data: Path, plan: Plan, number: int, start: Path | None, stored:
         write_text(file := folder / f"{name}.jsonl", "".join(json.dumps(p) + "\n" for p in paragraphs))
         flags += [f"--{name}", file]
     import_tensorflow_quietly()
-    if source := tgcm_tf.load(start) if start else plan.new_model and plan.new_model():
-        start = copy_for(stage, source, folder / "start.keras")
+    if start:
+        start = copy_for(stage, tgcm_tf.load(start), folder / "start.keras")
     settings: dict[str, Any] = stage._asdict() | {"warmup": WARMUP, "precision": precision, "checkpoint_seconds": 300}
     settings |= {"read_ends": True} if stage.runs and not start else {}
-    del settings["passes"], settings["validation"], settings["runs"], settings["clauses"]
+    del settings["passes"], settings["validation"], settings["runs"]
     flags += ["--set", *(f"{name}={value}" for name, value in settings.items())]
     flags += ["--epochs", 1, "--seed", number, "--out", folder / "run", "--resume"]
     flags += ["--from", start] if start else ["--backbone", plan.backbone] if plan.backbone else []
@@ -134,8 +127,7 @@ def train_stage(data: Path, plan: Plan, number: int, start: Path | None, stored:
         raise tgcm_tf.TgcmError(f"Stage {number} failed.")
 
     model = tgcm_tf.load(folder / "run")
-    rates = dict(zip(("learning_rate", "backbone_rate"), plan.fine_tuning, strict=True))
-    model.settings = replace(model.settings, english=plan.english, warmup=0.08, decay=True, **rates)
+    model.settings = replace(model.settings, english=plan.english, warmup=0.08, **FINE_TUNING)
     model.save_compact(folder / "rounded.tgcm")
     model.temperature.assign(tgcm_tf.load(folder / "rounded.tgcm").calibrate(valid))  # that of the weights as stored
     model.save_compact(stored)

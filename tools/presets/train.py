@@ -1,4 +1,4 @@
-"""Trains the bundled model, in stages of about an hour. Stage N ends as OUT/stage-N.tgcm.
+"""Trains the bundled model up to its distillation, in stages of about an hour. Stage N ends as OUT/stage-N.tgcm.
 
 Each stage starts from the stored file of the one before, so it can run on another day or machine. Run the command
 again to go on after a stop.

@@ -65,6 +65,7 @@ def _encoder(network: Any, shapes: dict[str, Any]) -> onnx.ModelProto:
     memory = network.to_memory(*network.relate(pooled, overlap, _no_padding(graph)))
     outputs = {name: (getattr(memory["tables"], name), shape) for name, shape in shapes.items()}
     outputs["encoder_attention"] = attention, ["n", encoder.heads, "tokens"]
+    outputs["sentence_vectors"] = memory["sentences"], ["n", encoder.width]
     if "belonging" in memory:
         outputs["belonging"] = memory["belonging"], ["n"]
     return graph.finish("encoder", outputs)
