@@ -1,8 +1,8 @@
-# It runs the `tgcm` on the PATH. An environment of pre-commit's own would get the full install, with TensorFlow.
+# A script, since `language: python` would give the hook the full install, with TensorFlow.
 - id: tgcm-review
   name: tgcm review
-  description: Reports stray sentences, and those that are out of place.
-  entry: tgcm review
-  language: system
-  files: (?i)\.(mdx?|markdown|mdown|mkd|[qr]md|x?html?|docx|txt)$
+  description: Reports sentences that are stray, out of place or repeated.
+  entry: tools/pre_commit_hook.py review
+  language: script
+  files: (?i)\.(mdx?|markdown|mdown|mkd|[qr]md|x?html?|rst|tex|docx|txt)$
   require_serial: true

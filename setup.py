@@ -11,6 +11,7 @@ ROOT = Path(__file__).parent
 SLIM = [
     "chardet>=7.8,<8",
     "cssselect>=1.3,<2",
+    "docutils>=0.21,<1",
     "fastapi>=0.115,<1",
     "huggingface-hub>=0.30",
     "ijson>=3.4,<4",
@@ -20,8 +21,11 @@ SLIM = [
     "numpy>=2,<3",
     "onnxruntime>=1.23,<2",
     "openpyxl>=3.1,<4",
+    "pathspec>=0.12,<2",
+    "platformdirs>=4,<5",
     "py3langid>=0.4,<0.5",
     "pydantic>=2.9,<3",
+    "pylatexenc>=2.11,<3",
     "python-docx>=1.2,<2",
     "safetensors>=0.5",
     "sentencex>=1.0.32,<1.1",
@@ -64,6 +68,7 @@ COMMON = {
     "packages": find_packages(str(ROOT), include=["tgcm_tf", "tgcm_tf.*"]),
     "package_data": {
         "tgcm_tf": ["py.typed"],
+        "tgcm_tf.jobs.review": ["calibration.json"],
         "tgcm_tf.presets": ["*.tgcm", "*.thin", "README.md"],
         "tgcm_tf.web": ["static/*"],
     },

@@ -1,6 +1,7 @@
 import json
 import os
 import sys
+import uuid
 from types import SimpleNamespace
 
 import pytest
@@ -9,6 +10,7 @@ from hypothesis import HealthCheck, settings
 import quick
 import tgcm_tf
 import toy
+from numbered import PLAIN_CALIBRATION, Numbered
 
 # Handing a toy's work to another thread costs more than doing it, and the other test worker has that core.
 os.environ.update(TF_NUM_INTRAOP_THREADS="1", OMP_NUM_THREADS="1")
@@ -37,6 +39,23 @@ def pytest_collection_modifyitems(items):
 def pytest_collection_finish():
     if "tensorflow" in sys.modules:  # the readers' tests alone do not wait for it
         quick.prepare()
+
+
+@pytest.fixture(autouse=True)
+def own_cache(tmp_path_factory, monkeypatch):
+    """No review reads another test's cache, or writes the user's."""
+    monkeypatch.setenv("TGCM_CACHE_DIR", str(folder := tmp_path_factory.getbasetemp() / f"cache-{uuid.uuid4()}"))
+    return folder
+
+
+@pytest.fixture
+def numbered(monkeypatch):
+    """A `Numbered` in place of every model that a command opens, and a review's constants that suit it."""
+    model = Numbered()
+    for module in "cli.options", "jobs.review.examiners":
+        monkeypatch.setattr(f"tgcm_tf.{module}.load", lambda *_, **__: model)
+    monkeypatch.setattr("tgcm_tf.jobs.review.reviewer.CALIBRATION", PLAIN_CALIBRATION)
+    return model
 
 
 @pytest.fixture(scope="session")

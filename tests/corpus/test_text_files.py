@@ -107,7 +107,7 @@ def test_prose_may_mention_the_eos_token(read):
     assert read(" ".join(paragraphs[0])) == paragraphs[:1]
 
 
-@pytest.mark.parametrize(("name", "cause"), [("a.rst", "reStructuredText"), ("a.tex", "LaTeX"), ("a.docx", "a Word")])
+@pytest.mark.parametrize(("name", "cause"), [("a.adoc", "AsciiDoc"), ("a.org", "Org"), ("a.docx", "a Word")])
 def test_content_does_not_overrule_a_name(read, name, cause):
     with pytest.raises(InputError, match=cause):
         read("It rained. We left.", name)

@@ -9,11 +9,11 @@ from typing import Any
 
 from tgcm_tf.cli import options
 from tgcm_tf.cli.console import note, print_error, printable
-from tgcm_tf.core.caller import warn
 from tgcm_tf.corpus import Record
+from tgcm_tf.corpus.reading import warn_skipped
 from tgcm_tf.errors import InputError
-from tgcm_tf.jobs.answers import Answer, about
-from tgcm_tf.jobs.routing import Router, WrongLanguage, with_languages
+from tgcm_tf.jobs.answers import Answer, about, under_instruction
+from tgcm_tf.jobs.routing import Router, WrongLanguage
 
 Ask = Callable[[Any, Iterator[Record]], Iterator[Any]]
 
@@ -31,7 +31,7 @@ class Answering:
 
     def results(self, records: Iterable[Record], ask: Ask) -> Iterator[tuple[Record, Any]]:
         """Each record with its result. If the reader stops at a bad record, those before it are still answered."""
-        records, ahead, refusal = with_languages(records), list[Record](), None
+        records, ahead, refusal = self.router.with_languages(records), list[Record](), None
         try:
             ahead.extend(islice(records, _FEW + 1))
         except InputError as error:
@@ -42,14 +42,15 @@ class Answering:
             first, to_answer, to_pair = tee(group, 3)
             model = self.router.model_for(next(first))
             del first  # or it would hold the whole group in memory
-            yield from ((record, result) for result, record in zip(ask(model, to_answer), to_pair, strict=True))
+            with self.router.answering():
+                yield from ((record, result) for result, record in zip(ask(model, to_answer), to_pair, strict=True))
         if refusal:
             raise refusal
 
     def refuse(self, error: InputError) -> None:
         """Reports a paragraph that gets no answer."""
         if self._args.skip_invalid:
-            warn(f"Skipped {error}")
+            warn_skipped(error)
         else:
             print_error(error)
             self.failed = True
@@ -90,17 +91,6 @@ def answer_each(
         if args.json:
             print(json.dumps(answer))
         else:
-            text = "\n" * bool(number) + "\n".join(filter(None, [one_line(record.instruction), show(answer)]))
+            text = "\n" * bool(number) + under_instruction(record, show(answer))
             print(text if verbatim and not sys.stdout.isatty() else printable(text))
     return 2 if answering.failed else 0
-
-
-def one_line(sentence: str) -> str:
-    """The sentence with its line breaks as spaces, and otherwise as it came."""
-    return " ".join(sentence.splitlines())
-
-
-def show_sentences(answer: Answer) -> str:
-    """A sentence a line, and then any labels."""
-    labels = [" ".join(answer["labels"])] if "labels" in answer else []
-    return "\n".join([*map(one_line, answer["sentences"]), *labels])

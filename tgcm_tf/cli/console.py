@@ -104,12 +104,20 @@ def progress_bar(total: int, unit: str) -> Iterator[Any]:
 
 def print_above(bar: Any, text: str) -> None:
     """Prints a report on standard output, clear of the bar. The work goes on if nobody reads it, for its exit code."""
-    if sys.stdout.isatty() and sys.stderr.isatty() and bar.last_print_n:
+    if sys.stdout.isatty() and sys.stderr.isatty() and bar is not None and bar.last_print_n:
         bar.clear()
     try:
         print(printable(text), flush=True)
     except BrokenPipeError:
         _discard(sys.stdout)
+
+
+def print_bytes(content: bytes, encoding: str) -> None:
+    """Prints a file's content as it is or, on a terminal, as text that cannot command it."""
+    if sys.stdout.isatty():
+        print(printable(content.decode(encoding, "replace").replace("\r\n", "\n")), end="")
+    else:
+        sys.stdout.buffer.write(content)
 
 
 @contextmanager

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from tgcm_tf.cli import options
-from tgcm_tf.cli.answering import answer_each, show_sentences
+from tgcm_tf.cli.answering import answer_each
 from tgcm_tf.core.paragraphs import check_insertion, check_sentence
 from tgcm_tf.core.results import Insertion
 from tgcm_tf.corpus import Record
-from tgcm_tf.jobs.answers import describe_insertion
+from tgcm_tf.jobs.answers import describe_insertion, show_sentences
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

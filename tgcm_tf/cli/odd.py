@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from tgcm_tf.cli import options
-from tgcm_tf.cli.answering import answer_each, one_line, show_sentences
+from tgcm_tf.cli.answering import answer_each
 from tgcm_tf.core.paragraphs import check_enough_for_odd
 from tgcm_tf.core.results import OddOne
 from tgcm_tf.corpus import Record
-from tgcm_tf.jobs.answers import Answer, describe_odd
+from tgcm_tf.jobs.answers import Answer, describe_odd, one_line, show_sentences
 from tgcm_tf.presets import CAREFUL
 
 

@@ -1,23 +1,21 @@
 """Put each paragraph's sentences in order."""
 
 import argparse
-import sys
 from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any
 
 from tgcm_tf.cli import options
-from tgcm_tf.cli.answering import Answering, Ask, answer_each, show_sentences
-from tgcm_tf.cli.console import printable
-from tgcm_tf.core.caller import warn
+from tgcm_tf.cli.answering import Answering, Ask, answer_each
+from tgcm_tf.cli.console import print_bytes
 from tgcm_tf.core.results import Ordering
 from tgcm_tf.core.search import Search
 from tgcm_tf.corpus import Record
 from tgcm_tf.corpus.formats import as_items, read_content
-from tgcm_tf.corpus.reading import Check, checked, valid_records
-from tgcm_tf.corpus.records import attempt
+from tgcm_tf.corpus.markup.document import Document
+from tgcm_tf.corpus.reading import Check, valid_records
 from tgcm_tf.errors import InputError
-from tgcm_tf.jobs.answers import Answer, describe_order, pinned
+from tgcm_tf.jobs.answers import Answer, describe_order, pinned, show_sentences
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -44,30 +42,24 @@ def run(args: argparse.Namespace) -> int:
 
     content = read_content(args.file, options.choices(args), args.split)
     first = list(islice(content, 1))
-    if first and getattr(first[0], "can_be_rewritten", False) and not args.json and args.top == 1:
+    if first and isinstance(first[0], Document) and first[0].can_be_rewritten and not args.json and args.top == 1:
         return _print_document(args, first[0], ask, check)
     records = valid_records(as_items(chain(first, content)), args.file, args.split, args.skip_invalid, check)
     return answer_each(args, records, ask, describe_order, show_sentences if args.top == 1 else _ranked, verbatim=True)
 
 
-def _print_document(args: argparse.Namespace, document: Any, ask: Ask, check: Check) -> int:
+def _print_document(args: argparse.Namespace, document: Document, ask: Ask, check: Check) -> int:
     """Prints the whole of a Markdown file. A paragraph that cannot be ordered is reported, and stays as it is."""
-    from tgcm_tf.corpus.markup.rewriting import rewrite, with_fragments_pinned  # slow to import
+    from tgcm_tf.jobs.reordering import movable, reordered  # slow to import
 
     answering, records = Answering(args), []
-    for item in document.records():
-        if isinstance(item, Record) and len(item.sentences) > 1:
-            item = attempt(checked, with_fragments_pinned(item), check)
-            records += [item] if isinstance(item, Record) else []
+    for item in movable(document, check):
         if isinstance(item, InputError):
             answering.refuse(item)
-    output, stayed = rewrite(document, [(record, found.order) for record, found in answering.results(records, ask)])
-    for record in stayed:
-        warn(f"{record.where}: left as it is, since a new order would break its markup. --json gives that order.")
-    if sys.stdout.isatty():
-        print(printable(output.decode(document.source.encoding).replace("\r\n", "\n")), end="")
-    else:
-        sys.stdout.buffer.write(output)
+        else:
+            records.append(item)
+    output = reordered(document, [(record, found.order) for record, found in answering.results(records, ask)])
+    print_bytes(output, document.source.encoding if document.source else "utf-8")
     return 2 if answering.failed else 0
 
 

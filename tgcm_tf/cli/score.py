@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from tgcm_tf.cli import options
-from tgcm_tf.cli.answering import answer_each, one_line
+from tgcm_tf.cli.answering import answer_each
 from tgcm_tf.core.results import Score
 from tgcm_tf.corpus import Record
 from tgcm_tf.corpus.exams.labels import read_option
-from tgcm_tf.jobs.answers import Answer, describe_score
+from tgcm_tf.jobs.answers import Answer, describe_score, one_line
 
 _STRAY = 0.5  # a sentence whose `belongs` is lower is marked
 

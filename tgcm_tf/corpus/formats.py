@@ -15,12 +15,13 @@ from tgcm_tf.corpus.benchmarks.folders import SPLITS, read_split
 from tgcm_tf.corpus.binary import is_binary, read_binary
 from tgcm_tf.corpus.choices import Choices
 from tgcm_tf.corpus.exams.lists import read_lists
-from tgcm_tf.corpus.guessing import SHEET, TEXT, guess_format, guess_json
-from tgcm_tf.corpus.markup.document import Document
+from tgcm_tf.corpus.guessing import SHEET, TEXT, guess_document_format, guess_format, guess_json
+from tgcm_tf.corpus.markup.document import Block, Document, Paragraph
 from tgcm_tf.corpus.markup.html import read_html
 from tgcm_tf.corpus.markup.sheet import SheetText
 from tgcm_tf.corpus.markup.source import Source, read_source
-from tgcm_tf.corpus.markup.text import read_text
+from tgcm_tf.corpus.markup.text import read_text, with_ignore_lines
+from tgcm_tf.corpus.places import Place
 from tgcm_tf.corpus.records import Item, NoText
 from tgcm_tf.corpus.tables.cells import choose_delimiter, read_rows
 from tgcm_tf.corpus.tables.frames import read_frame
@@ -52,6 +53,18 @@ def _read_markdown(source: Source) -> Document:
     return MarkdownDocument(source)
 
 
+def _read_rst(source: Source) -> Document:
+    from tgcm_tf.corpus.markup.rst import read_rst  # slow to import
+
+    return read_rst(source)
+
+
+def _read_latex(source: Source) -> Document:
+    from tgcm_tf.corpus.markup.latex import read_latex  # slow to import
+
+    return read_latex(source)
+
+
 _PLAIN: dict[str, Reader] = {
     "lines": plain.read_sentence_lines,
     "prose": plain.read_prose,
@@ -65,8 +78,9 @@ _BENCHMARKS: dict[str, Reader] = {
     "nsf": benchmarks.read_award,
 }
 _TABLES = "json", "csv", "tsv", "jsonl"
-_DOCUMENTS = {"markdown": _read_markdown, "html": read_html, TEXT: read_text, SHEET: SheetText}
-FORMATS = (*_PLAIN, *_TABLES, *_BENCHMARKS, "markdown", "html")
+_MARKUP = {"markdown": _read_markdown, "html": read_html, "rst": _read_rst, "latex": _read_latex}
+_DOCUMENTS: dict[str, Callable[[Source], Document]] = {**_MARKUP, TEXT: read_text, SHEET: SheetText}
+FORMATS = (*_PLAIN, *_TABLES, *_BENCHMARKS, *_MARKUP)
 
 _SAMPLE_LINES = 400
 
@@ -80,16 +94,66 @@ def as_items(content: Content) -> Iterator[Item]:
     return chain.from_iterable(each.records() if isinstance(each, Document) else [each] for each in content)
 
 
-def read_content(path: Any, choices: Choices, split: str | None = None, guess: Guess = guess_format) -> Content:
-    """One `Document` for Markdown, HTML and Word, and a stream of items for any other format."""
+def read_document(path: Any, choices: Choices) -> Document:
+    """A file of any format as one document. A refusal, even of the whole file, is one of its blocks."""
+    items: list[Item] = []
+    try:
+        for each in read_content(path, choices, guess=guess_document_format, whole=True):
+            if isinstance(each, Document):
+                return each
+            items.append(each)
+    except NoText:
+        pass
+    except InputError as error:
+        items.append(error)
+    return Document(FRAME if is_frame(path) else source_name(path), _as_blocks(items), "row")
+
+
+def parse_document(source: Source, format: str) -> Document:
+    """The document that a text is in this format. Each record of a table or a list is a paragraph."""
+    if format in _DOCUMENTS:
+        document = _DOCUMENTS[format](source)
+    else:
+        lines = (Line(f"{raw}\n", source.name, number) for number, raw in enumerate(source.lines, 1))
+        items: list[Item] = []
+        try:
+            items.extend(_read_as(format, *_sampled(lines, source.name), Choices()))
+        except InputError as error:
+            items.append(error)
+        document = Document(source.name, _as_blocks(items))
+    document.source, document.format = source, format
+    return document
+
+
+def _as_blocks(items: list[Item]) -> list[Block]:
+    def block(item: Item) -> Block:
+        if isinstance(item, InputError):
+            return item
+        if not all(isinstance(sentence, str) for sentence in item.sentences):
+            return InputError(f"{item.where}: every sentence must be a string.")
+        line = item.where.number if isinstance(item.where, Place) else 1
+        return Paragraph([sentence for sentence in item.sentences if sentence.strip()], line)
+
+    return list(with_ignore_lines(map(block, items)))
+
+
+def read_content(
+    path: Any, choices: Choices, split: str | None = None, guess: Guess = guess_format, whole: bool = False
+) -> Content:
+    """One `Document` for markup and Word, or for any text that is read `whole`. Otherwise, a stream of items."""
     if not (is_frame(path) or isinstance(path, str | os.PathLike | Text)):
         raise InputError(f"Expected a file's path, got {type(path).__name__}.")
     check_known("format", [] if choices.format is None else [choices.format], FORMATS)
     check_known("split", [] if split is None else [split], SPLITS)
     if isinstance(path, Text):
-        file: Any = io.BufferedReader(io.BytesIO(path.text.encode(errors="surrogatepass")))
-        return _read_text(file, path.name, choices._replace(encoding="utf-8"), guess)
-    return read_frame(path, FRAME, choices) if is_frame(path) else _read_path(path, choices, split, guess)
+        content, name = path
+        if isinstance(content, str):
+            content, choices = content.encode(errors="surrogatepass"), choices._replace(encoding="utf-8")
+        file: Any = io.BufferedReader(io.BytesIO(content), max(len(content), 1))
+        if isinstance(path.text, bytes) and is_binary(content[:8], name):
+            return read_binary(file, name, choices)
+        return _read_text(file, name, choices, guess, whole)
+    return read_frame(path, FRAME, choices) if is_frame(path) else _read_path(path, choices, split, guess, whole)
 
 
 def read_running_text(path: StrPath, encoding: str | None = None) -> Iterator[str]:
@@ -112,13 +176,13 @@ def read_running_text(path: StrPath, encoding: str | None = None) -> Iterator[st
             yield " ".join(item.sentences)
 
 
-def _read_path(path: StrPath, choices: Choices, split: str | None, guess: Guess) -> Content:
+def _read_path(path: StrPath, choices: Choices, split: str | None, guess: Guess, whole: bool) -> Content:
     def read_file(path: StrPath) -> Content:
         with opened(path) as file:
             if is_binary(file.peek(), name := source_name(path)):
                 yield from read_binary(file, name, choices)
             else:
-                yield from _read_text(file, name, choices, guess)
+                yield from _read_text(file, name, choices, guess, whole)
 
     try:
         if not split and (path == STANDARD_INPUT or not os.path.isdir(path)):
@@ -129,14 +193,14 @@ def _read_path(path: StrPath, choices: Choices, split: str | None, guess: Guess)
         raise InputError(f"{error.filename or path}: cannot be read: {error.strerror}.") from error
 
 
-def _read_text(file: io.BufferedReader, name: str, choices: Choices, guess: Guess) -> Content:
+def _read_text(file: io.BufferedReader, name: str, choices: Choices, guess: Guess, whole: bool) -> Content:
     encoding = choose_encoding(file.peek(), name, choices.encoding)
     sample, pieces = _sampled(read_pieces(file, name, encoding), name)
     format = choices.format or guess(sample, choices.has_columns)
     if choices.has_columns and format not in _TABLES:
         raise InputError(f"{name}: is read as {format}, which has no columns to name.")
-    if format in _DOCUMENTS:
-        yield _DOCUMENTS[format](read_source(pieces, name, encoding))
+    if whole or format in _DOCUMENTS:
+        yield parse_document(read_source(pieces, name, encoding), format)
     else:
         yield from _read_as(format, sample, pieces, choices)
 

@@ -32,6 +32,7 @@ _CELLS = re.compile(r'(^[\w"-]+|[a-z]{2}[.!?]"?)[,;]"?[A-Z]')  # an id or a sent
 _HTML_START = re.compile(
     r"<(?:\?xml|!doctype html|html|head|title|body|meta|[pu]l?|ol|div|h[1-6]|article|section|main)[\s>]", re.IGNORECASE
 )
+_TAG_AS_WORD = re.compile(r"<\w+> [a-z]")  # as in "<div> is the tag for a block."
 _MARKDOWN_START = re.compile(r"#{1,6} \S|---$|\+\+\+$|```|<!--")
 _MARKDOWN_LINE = re.compile(r"```\w*$|#{2,6} \w|:::|!!! \w|> \[!|.*\[[^][]+\]\((?:https?:|[\w./#-]+\))")
 _GLANCE = 2000  # characters of a line
@@ -43,7 +44,7 @@ def guess_format(sample: Sequence[Line], table: bool = False) -> str:
     A `table` is known to be one, in JSON or CSV.
     """
     named, usable = format_of(sample[0].source), _usable(sample)
-    if named in ("markdown", "html"):
+    if named in ("markdown", "html", "rst", "latex"):
         return named
     if named != "csv" and (kind := guess_json(sample)):
         return kind
@@ -104,7 +105,7 @@ def guess_sheet_format(sample: Sequence[Line], table: bool = False) -> str:
 
 
 def _markup(texts: list[str]) -> str | None:
-    if _HTML_START.match(texts[0]):
+    if _HTML_START.match(texts[0]) and (not _TAG_AS_WORD.match(texts[0]) or any("</" in text for text in texts)):
         return "html"
     return "markdown" if _MARKDOWN_START.match(texts[0]) or "```" in texts else None
 

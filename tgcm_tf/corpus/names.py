@@ -9,10 +9,8 @@ HTML = ".html", ".htm", ".xhtml"
 BINARY = {".docx": "a Word file", ".xlsx": "an Excel file", ".parquet": "a Parquet file"}
 # Markup that no reader knows. As plain text, its code and commands would be taken for sentences.
 UNREAD_MARKUP = {
-    ".rst": "reStructuredText",
     ".adoc": "AsciiDoc",
     ".asciidoc": "AsciiDoc",
-    ".tex": "LaTeX",
     ".org": "Org",
     ".textile": "Textile",
     ".mediawiki": "MediaWiki markup",
@@ -20,11 +18,11 @@ UNREAD_MARKUP = {
     ".ipynb": "a notebook",
 }
 # The documents that a review takes from a folder. It reports those that it cannot read.
-DOCUMENTS = *MARKDOWN, *HTML, ".docx", ".txt"
+DOCUMENTS = *MARKDOWN, *HTML, ".rst", ".tex", ".docx", ".txt"
 UNREAD_DOCUMENTS = *UNREAD_MARKUP, ".doc", ".odt", ".rtf"
 
 _FORMATS = {".csv": "csv", ".tsv": "csv", ".json": "json", ".jsonl": "jsonl", ".ndjson": "jsonl"}
-_FORMATS |= dict.fromkeys(MARKDOWN, "markdown") | dict.fromkeys(HTML, "html")
+_FORMATS |= dict.fromkeys(MARKDOWN, "markdown") | dict.fromkeys(HTML, "html") | {".rst": "rst", ".tex": "latex"}
 
 
 def suffix_of(name: str) -> str:

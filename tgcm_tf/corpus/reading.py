@@ -73,12 +73,17 @@ def valid_records(
             found = True
             yield item
         elif skip_invalid:
-            warn(f"Skipped {item}")
+            warn_skipped(item)
         else:
             raise item
     if not found:
         source = FRAME if is_frame(path) else source_name(path)
         raise InputError(f"{source}: there are no paragraphs{f' in the {split} split' if split else ''}.")
+
+
+def warn_skipped(error: InputError) -> None:
+    """The warning for a bad paragraph that the caller chose to go on past."""
+    warn(f"Skipped {error}", stacklevel=3)
 
 
 def as_paragraphs(data: Any) -> Any:

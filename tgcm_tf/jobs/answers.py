@@ -47,6 +47,22 @@ def describe_odd(record: Record, result: OddOne) -> Answer:
     return {**answer, "label": record.labels[result.odd]} if record.labels else answer
 
 
+def one_line(sentence: str) -> str:
+    """The sentence with its line breaks as spaces, and otherwise as it came."""
+    return " ".join(sentence.splitlines())
+
+
+def show_sentences(answer: Answer) -> str:
+    """A sentence a line, and then any labels."""
+    labels = [" ".join(answer["labels"])] if "labels" in answer else []
+    return "\n".join([*map(one_line, answer["sentences"]), *labels])
+
+
+def under_instruction(record: Record, text: str) -> str:
+    """An answer as it is printed, below its question's instruction if that had one."""
+    return "\n".join(filter(None, [one_line(record.instruction), text]))
+
+
 def _as_written(record: Record, order: list[int]) -> Answer:
     """The sentences in this order with their labels back on, and those labels alone if there are any."""
     sentences = {"sentences": [(record.written or record.sentences)[index] for index in order]}

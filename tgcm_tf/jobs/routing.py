@@ -1,6 +1,7 @@
 """Choosing a model for each paragraph by its language, where the user has named none."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -25,12 +26,9 @@ class WrongLanguage(InputError):
 
 def with_languages(items: Iterable[Each]) -> Iterator[Each]:
     """The items of one file, with the `language` of each record filled in."""
-
-    def text(item: Any) -> str:
-        return " ".join(map(str, item.sentences)) if isinstance(item, Record) else ""
-
-    for window in windows(items, _NEIGHBOURS, lambda item: len(text(item)), MAX_BYTES):
-        for item, language in zip(window, languages_of(list(map(text, window))), strict=True):
+    texts = ((item, " ".join(map(str, item.sentences)) if isinstance(item, Record) else "") for item in items)
+    for window in windows(texts, _NEIGHBOURS, lambda each: len(each[1]), MAX_BYTES):
+        for (item, _), language in zip(window, languages_of([text for _, text in window]), strict=True):
             yield replace(item, language=language) if isinstance(item, Record) else item
 
 
@@ -45,6 +43,16 @@ class Router:
     def __init__(self, model: Any, open_model: Callable[[Any], "Orderer"]) -> None:
         self._model, self._open = model, open_model
         self._opened: dict[bool, Orderer | Exception] = {}
+
+    def with_languages(self, records: Iterable[Record]) -> Iterator[Record]:
+        """The records of one file, with their languages if those choose the model."""
+        return with_languages(records) if isinstance(self._model, DefaultPreset) else iter(records)
+
+    def answering(self) -> AbstractContextManager[None]:
+        """A context in which to use its models. Those that it chose by language need not tell that again."""
+        from tgcm_tf.ordering.cautions import language_known
+
+        return language_known(isinstance(self._model, DefaultPreset))
 
     def reroutes(self, record: Record) -> bool:
         """Whether `multilingual` is to answer."""

@@ -1,5 +1,8 @@
 """Warnings that a model gives once: that it truncated a sentence, and that a text is not in its language."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 from tgcm_tf.core.caller import CALLER, warn
@@ -8,6 +11,17 @@ from tgcm_tf.corpus.text.languages import ENGLISH, language_of
 from tgcm_tf.presets import MULTILINGUAL
 
 _QUOTED = 40  # characters
+_LANGUAGE_KNOWN = ContextVar("language_known", default=False)
+
+
+@contextmanager
+def language_known(known: bool = True) -> Iterator[None]:
+    """A context for a caller that has told each paragraph's language, so that no model tells it again."""
+    token = _LANGUAGE_KNOWN.set(known)
+    try:
+        yield
+    finally:
+        _LANGUAGE_KNOWN.reset(token)
 
 
 class Cautions:
@@ -27,7 +41,8 @@ class Cautions:
             self._give(
                 "shortened", f"The model reads only {limit}, and shortened one in {name}. Output keeps it whole."
             )
-        if model.english and "language" not in self._given and plainly_not_english(sentences):
+        is_in_doubt = model.english and not _LANGUAGE_KNOWN.get() and "language" not in self._given
+        if is_in_doubt and plainly_not_english(sentences):
             cause = f"The model knows only English, and {_name(sentences, number)} seems to be in another language."
             self._give("language", f"{cause} Try the preset {MULTILINGUAL}.")
 

@@ -1,6 +1,7 @@
 """The FastAPI application: its routes, body validation and error responses."""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,8 @@ from tgcm_tf.errors import InputError, TgcmError
 from tgcm_tf.ordering import Orderer
 from tgcm_tf.web import schema
 from tgcm_tf.web.jobs import ROUTES, Job, Models, Route
-from tgcm_tf.web.request_queue import MAX_BODY, RequestQueue, parse
+from tgcm_tf.web.page_jobs import PAGE_ROUTES
+from tgcm_tf.web.request_queue import MAX_BODY, Events, RequestQueue, parse
 from tgcm_tf.web.scheduler import MAX_REQUESTS
 
 _STATIC = Path(__file__).with_name("static")
@@ -39,6 +41,8 @@ def create_app(model: Orderer | None = None) -> FastAPI:
     app.state.queue = RequestQueue()
     for route in ROUTES:
         _add_route(app, route, models)
+    for page_job, body in PAGE_ROUTES:
+        _add_page_route(app, page_job, body, models)
 
     @app.get("/health")
     async def health() -> schema.Health:
@@ -60,11 +64,11 @@ def _add_route(app: FastAPI, route: Route, models: Models) -> None:
     def start(content: bytes) -> Job:
         given = parse(content)
         if not isinstance(given, list):
-            return (yield from route.job(models, _validated(route, given, len(content))))
+            return (yield from route.job(models, _validated(route.body, given, len(content))))
         answers = []
         for index, each in enumerate(given):
             try:
-                answers.append((yield from route.job(models, _validated(route, each, len(content)))))
+                answers.append((yield from route.job(models, _validated(route.body, each, len(content)))))
             except InputError as error:
                 raise InputError(f"Item {index} of the list: {error}") from error
             yield
@@ -86,14 +90,26 @@ def _add_route(app: FastAPI, route: Route, models: Models) -> None:
     )(endpoint)
 
 
-def _validated(route: Route, given: Any, size: int) -> schema.Body:
+def _add_page_route(
+    app: FastAPI, job: Callable[[Models, Any], Events], body: type[schema.Body], models: Models
+) -> None:
+    def start(content: bytes) -> Events:
+        return job(models, _validated(body, parse(content), len(content)))
+
+    async def endpoint(request: Request) -> Response:
+        return await app.state.queue.stream(request, start)
+
+    app.post(f"/page/{job.__name__}", include_in_schema=False)(endpoint)
+
+
+def _validated(kind: type[schema.Body], given: Any, size: int) -> schema.Body:
     if not isinstance(given, dict):
         raise InputError('Expected an object such as {"text": "..."}, or a list of those.')
     try:
-        body = route.body.model_validate(given)
+        body = kind.model_validate(given)
     except ValidationError as error:
         first = error.errors()[0]
-        fields = f"Choose from: {', '.join(route.body.model_fields)}"
+        fields = f"Choose from: {', '.join(kind.model_fields)}"
         cause = f"Unknown field. {fields}" if first["type"] == "extra_forbidden" else first["msg"]
         raise InputError(f"{'.'.join(map(str, first['loc']))[:100]}: {cause}.") from None
     if isinstance(body, schema.OrderBody) and body.top * size > _MAX_ANSWER_BYTES:

@@ -18,10 +18,13 @@ from tgcm_tf.jobs import answers
 from tgcm_tf.jobs.exams.questions import read_sheet
 from tgcm_tf.jobs.exams.quiz import set_quiz
 from tgcm_tf.jobs.exams.solving import Solution, solve_questions
+from tgcm_tf.jobs.review.diagnosis import Examiner
+from tgcm_tf.jobs.review.examiners import SCREENED
 from tgcm_tf.jobs.review.findings import Finding
-from tgcm_tf.jobs.review.passages import Passage, read_passages
-from tgcm_tf.jobs.review.reviewing import SCREENED, Reviewer
-from tgcm_tf.jobs.routing import Router, WrongLanguage, with_languages
+from tgcm_tf.jobs.review.passages import read_draft
+from tgcm_tf.jobs.review.reports import Report
+from tgcm_tf.jobs.review.reviewer import Reviewer
+from tgcm_tf.jobs.routing import Router
 from tgcm_tf.loading import load
 from tgcm_tf.ordering import Orderer
 from tgcm_tf.presets import BUNDLED, CAREFUL, PRESETS, DefaultPreset
@@ -57,6 +60,11 @@ class Models:
     def router(self, name: str | None, default: str) -> Router:
         return Router(self.choose(name, default), self.get)
 
+    def reviewer(self, name: str | None, threshold: float | None) -> Reviewer:
+        judge = Examiner(lambda: self.get(chosen))
+        screen = Examiner(lambda: self.get(BUNDLED)) if (chosen := self.choose(name, CAREFUL)) in SCREENED else judge
+        return Reviewer(screen, judge, threshold)
+
 
 def _records(body: schema.ParagraphBody) -> list[Record]:
     if (body.sentences is None) == (body.text is None):
@@ -70,10 +78,11 @@ def _records(body: schema.ParagraphBody) -> list[Record]:
 
 def _each(router: Router, records: list[Record], answer: Callable[[Orderer, Record], answers.Answer]) -> Job:
     found: list[answers.Answer] = []
-    for record in with_languages(records):
+    for record in router.with_languages(records):
         if found:
             yield
-        found.append(answers.about(record) | router.describe(record) | answer(router.model_for(record), record))
+        with router.answering():
+            found.append(answers.about(record) | router.describe(record) | answer(router.model_for(record), record))
     return found[0] if len(found) == 1 else found
 
 
@@ -115,28 +124,22 @@ def odd(models: Models, body: schema.ParagraphBody) -> Job:
 
 
 def review(models: Models, body: schema.ReviewBody) -> Job:
-    """Lists a document's stray sentences, and those that are out of place.
+    """Lists a document's sentences that are stray, out of place or repeated.
 
     Text that cannot be checked gives a warning if there are findings, and otherwise an error.
     """
     if not body.text.strip():
         raise InputError("text: there is no text.")
-    name = models.choose(body.model, CAREFUL)
-    reviewer = Reviewer(models.get(name), models.get(BUNDLED) if name in SCREENED else None, body.threshold)
-    findings, errors = [], []
-    for part in read_passages(Text(body.text), Choices(body.format)):
-        errors += [part] if isinstance(part, InputError) else []
-        if isinstance(part, Passage):
-            try:
-                findings += reviewer.review(part)
-            except WrongLanguage as error:
-                errors.append(error)
-            yield
-    if errors and not findings:
-        raise errors[0]
-    for each in errors:
-        warn(str(each))
-    return [finding.to_dict() for finding in findings]
+    reviewer, draft = models.reviewer(body.model, body.threshold), read_draft(Text(body.text), Choices(body.format))
+    report = Report.before_review(draft)
+    for reviewed in reviewer.review([draft]):
+        report.add(reviewed)
+        yield
+    if report.errors and not report.findings:
+        raise InputError(report.errors[0])
+    for error in report.errors:
+        warn(error)
+    return [finding.to_dict() for finding in report.findings]
 
 
 def solve(models: Models, body: schema.SolveBody) -> Job:

@@ -1,13 +1,14 @@
 """The pydantic models of request and response bodies, which validate requests and make the OpenAPI schema."""
 
 from dataclasses import fields
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, create_model
+from pydantic import Base64Bytes, BaseModel, ConfigDict, Field, Strict, create_model
 
 from tgcm_tf.core import results
 from tgcm_tf.jobs.exams import printing
-from tgcm_tf.presets import REVIEW_THRESHOLD
+from tgcm_tf.jobs.review.calibration import CALIBRATION
+from tgcm_tf.jobs.review.findings import Finding
 
 MAX_ORDERS = 1000
 
@@ -48,13 +49,38 @@ class SolveBody(Body):
 
 
 class ReviewBody(SolveBody):
-    threshold: float = Field(REVIEW_THRESHOLD, gt=0, lt=1, description="The minimum confidence to report.")
+    threshold: float = Field(CALIBRATION.threshold, gt=0, lt=1, description="The minimum confidence to report.")
 
 
 class QuizBody(SolveBody):
     kinds: list[Literal["order", "odd", "insert"]] = Field([], description="They take turns. By default, all.")
     count: int = Field(10, ge=1, description="How many questions to set.")
     seed: int = Field(0, ge=0, description="The same seed gives the same sheet.")
+
+
+class PageReviewBody(SolveBody):
+    less_certain: bool = False
+
+
+class PageSolveBody(SolveBody):
+    anyway: bool = Field(False, description="Whether to solve text that looks like prose.")
+
+
+class WriteBody(SolveBody):
+    orders: dict[int, list[int]] = Field(strict=False, description="The new order of each paragraph, by its number.")
+
+
+class MendBody(SolveBody):
+    findings: list[Annotated[Finding, Strict(False)]]
+
+
+class FileBody(Body):
+    name: str
+    content: Base64Bytes = Field(strict=False)
+
+
+class CommentsBody(FileBody):
+    findings: list[Annotated[Finding, Strict(False)]]
 
 
 class _QuizAnswer(_Strict):

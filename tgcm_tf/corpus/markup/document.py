@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from tgcm_tf.core.paragraphs import MAX_BYTES, as_line, too_large
+from tgcm_tf.corpus.markup.source import Source
 from tgcm_tf.corpus.places import Place
 from tgcm_tf.corpus.records import Item, Record
 from tgcm_tf.corpus.text.lines import trimmed
@@ -39,6 +40,8 @@ class Paragraph(NamedTuple):
         number: The number of its item as written, such as `3.`.
         node: Its node in a Markdown syntax tree, if its sentences can be moved.
         lines: Its text, cut at its line breaks.
+        heading: Whether it is a heading, and so starts a section.
+        element: The paragraph of a Word file's body that holds it or, for a note or a header, is nearest.
     """
 
     sentences: list[str]
@@ -50,6 +53,8 @@ class Paragraph(NamedTuple):
     number: str = ""
     node: Any = None
     lines: Sequence[str] = ()
+    heading: bool = False
+    element: Any = None
 
 
 class Skipped(NamedTuple):
@@ -63,11 +68,20 @@ Block = Paragraph | Skipped | InputError
 
 @dataclass
 class Document:
-    """A file's blocks in order. `unit` is what a paragraph's `line` counts."""
+    """A file's blocks in order.
+
+    Attributes:
+        unit: What a paragraph's `line` counts.
+        source, format: The text of a text file, and the name of the reader that read it.
+        can_be_rewritten: Whether `rewrite` can write it back in a new order.
+    """
 
     name: str
     blocks: list[Block]
     unit: str = "line"
+    source: Source | None = None
+    format: str = ""
+    can_be_rewritten: bool = False
 
     def where(self, line: int) -> Place:
         return Place(self.name, self.unit, line)

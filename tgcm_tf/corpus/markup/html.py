@@ -24,7 +24,8 @@ _NEVER_SHOWN = frozenset(
     """title script style template noscript svg canvas iframe object audio video select datalist textarea
     del rt rp annotation annotation-xml""".split()
 )
-_ASIDES = frozenset("table td th caption h1 h2 h3 h4 h5 h6 nav header footer figcaption dt summary legend".split())
+_HEADINGS = frozenset("h1 h2 h3 h4 h5 h6".split())
+_ASIDES = _HEADINGS | frozenset("table td th caption nav header footer figcaption dt summary legend".split())
 _BLOCKS = _ASIDES | frozenset(
     """html body p div li ul ol menu dd dl blockquote section article main aside figure details dialog form fieldset
     address center hgroup hr pre""".split()
@@ -44,6 +45,7 @@ class _Context(NamedTuple):
     aside: bool = False
     atomic: bool = False
     ignored: bool = False
+    heading: bool = False
     item: Any = None
 
 
@@ -119,9 +121,8 @@ class _Page:
             if tag in ("ol", "ul"):
                 self._markers |= zip(element.iterfind("li"), list_markers(tag, element.attrib), strict=False)
             item = element if tag == "li" else context.item
-            context = context._replace(
-                shown=tag != "pre", aside=context.aside or tag in (*_ASIDES, *_CONTROLS), item=item
-            )
+            aside = context.aside or tag in (*_ASIDES, *_CONTROLS)
+            context = context._replace(shown=tag != "pre", aside=aside, heading=tag in _HEADINGS, item=item)
         self._contexts.append(context._replace(atomic=context.atomic or tag in _ATOMIC))
         self._add(" " if tag == "br" else element.text, tag == "br")
         self._after_break |= tag == "br"
@@ -153,7 +154,7 @@ class _Page:
         if self._has_text:
             line, item = self._offset + (self._first_line or 1), context.item
             keys = {} if item is None else {"list_key": item.getparent(), "item_key": item}
-            keys["number"] = self._markers.pop(item, "")
+            keys |= {"number": self._markers.pop(item, ""), "heading": context.heading}
             ignored, self.ignore_next = context.ignored or self.ignore_next, False
             where = f"{self._name}, line {line}"
             self.blocks += paragraph_of(self._runs, where, line, aside=context.aside, ignored=ignored, **keys)

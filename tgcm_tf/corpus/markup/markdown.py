@@ -42,13 +42,13 @@ class MarkdownDocument(Document):
         depth: How many such fences it is inside.
     """
 
-    can_be_rewritten = True
+    source: Source
 
     def __init__(self, source: Source, offset: int = 0, depth: int = 0) -> None:
-        self.source, self.mdx, self._offset = source, source.name.lower().endswith((".mdx", ".mdx.gz")), offset
+        self.mdx, self._offset = source.name.lower().endswith((".mdx", ".mdx.gz")), offset
         self.tree, self.env = parse_blocks(source.text, self.mdx)
         self._depth, self._fences = depth, list[str]()
-        super().__init__(source.name, [])
+        super().__init__(source.name, [], source=source, can_be_rewritten=True)
         self.blocks += self._children(self.tree, aside=False, ignored=False)
 
     def inline_source(self, paragraph: Any) -> tuple[list[str], str]:
@@ -75,7 +75,9 @@ class MarkdownDocument(Document):
         if node.type == "paragraph":
             yield from self._paragraph(node, aside, ignored)
         elif node.type == "inline":  # of a heading, a table's cell, a title or a term
-            yield from self._text(node.content, node, aside=True, ignored=ignored)
+            yield from self._text(
+                node.content, node, aside=True, ignored=ignored, heading=node.parent.type == "heading"
+            )
         elif node.type == "fence":
             yield from self._fence(node, ignored)
         elif node.type == "verbatim" and node.content[0] == "$" and holds_prose(node.content.partition("\n\n")[2]):

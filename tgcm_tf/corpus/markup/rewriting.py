@@ -101,7 +101,7 @@ def _moved_items(lines: list[str], items: list[Any], order: Sequence[int]) -> li
     markers: list[Any] = [_LIST_MARKER.match(lines[item.map[0]]) for item in items]
     markup = [[node for node in item.walk() if node.type in ("inline", "marker", "html_block")] for item in items]
     texts = [re.sub(r"`[^`]*`", "", "\n".join(node.content for node in each)) for each in markup]
-    if not all(markers) or any(map(_TEMPLATE_LOGIC.search, texts)) or _is_parted(texts):
+    if not all(markers) or any(map(_TEMPLATE_LOGIC.search, texts)) or is_parted(texts):
         return None
     if any(len(re.findall(r"^(?:::|///)", text, re.MULTILINE)) % 2 for text in texts):  # half of a fence
         return None
@@ -118,6 +118,17 @@ def _moved_items(lines: list[str], items: list[Any], order: Sequence[int]) -> li
     return moved
 
 
+def can_move(document: Any, paragraph: Any, order: Sequence[int]) -> bool:
+    """Whether a paragraph's links, emphasis and code would be the same in a new order."""
+    return _moved_sentences(document, paragraph, order) is not None
+
+
+def paragraph_sources(document: Any, paragraph: Any) -> tuple[list[str], str, list[tuple[int, int]]]:
+    """A paragraph's `inline_source`, and where each sentence is in that."""
+    margins, source = document.inline_source(paragraph)
+    return margins, source, sentence_sources(source, parse_inline(source, document.env))
+
+
 def _moved_sentences(document: MarkdownDocument, paragraph: Any, order: Sequence[int]) -> list[str] | None:
     """The white space between sentences, and what stands before each line, stay where they are."""
     margins, source = document.inline_source(paragraph)
@@ -131,7 +142,7 @@ def _moved_sentences(document: MarkdownDocument, paragraph: Any, order: Sequence
     parsed = [parse_inline(sentence, document.env) for sentence in sentences]
     if any(_TEMPLATE_LOGIC.match(piece.token.content) for piece in pieces if piece.token.type == "extension"):
         return None
-    if _is_parted(
+    if is_parted(
         ["".join(p.token.content for p in each if p.token.type in ("text", "html_inline")) for each in parsed]
     ):
         return None
@@ -173,7 +184,7 @@ def _markup(pieces: list[Piece]) -> str:
     return "".join("".join(parts).split())
 
 
-def _is_parted(parts: list[str]) -> bool:
+def is_parted(parts: list[str]) -> bool:
     """Whether a tag, a bracket or a pair of marks opens in one part and closes in another."""
     balances = []
     for part in parts:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import cached_property
 from itertools import zip_longest
 
 from tgcm_tf.corpus.text.lines import BOM, Line
@@ -18,13 +19,19 @@ class Source:
     Attributes:
         text: The text without a byte-order mark, and with `\\n` for every line end.
         lines: The lines of `text`.
+        written: The text with its own byte-order mark and line ends.
     """
 
     def __init__(self, name: str, written: str, encoding: str = "utf-8") -> None:
-        self.name, self.encoding = name, encoding
+        self.name, self.written, self.encoding = name, written, encoding
         self._bom, self._ends = BOM * written.startswith(BOM), _LINE_END.findall(written)
         self.lines = _LINE_END.split(written.removeprefix(BOM))
         self.text = "\n".join(self.lines)
+
+    @cached_property
+    def starts(self) -> list[int]:
+        """Where each line starts in `written`."""
+        return [len(self._bom), *(end.end() for end in _LINE_END.finditer(self.written))]
 
     def encode(self, lines: list[str]) -> bytes:
         """As many lines as the file has, with its encoding, byte-order mark and line ends."""

@@ -1,7 +1,7 @@
 """The plain text reader for `tgcm review`. It detects the layout of each block of lines separately."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from tgcm_tf.core.paragraphs import MAX_SENTENCES
@@ -23,31 +23,41 @@ from tgcm_tf.corpus.text.plain import WIDEST_WRAP, unwrap, with_every_line_end
 from tgcm_tf.corpus.text.sentences import holds_several, is_finished
 from tgcm_tf.errors import InputError
 
-IGNORE_LINE = re.compile(rf"\W*{IGNORE_COMMENT.pattern}\W*", re.IGNORECASE)
+_IGNORE_LINE = re.compile(rf"\W*{IGNORE_COMMENT.pattern}\W*", re.IGNORECASE)
 
 # Between the cells of a row of data: a tab, or a comma or a semicolon that no space follows.
 _CELL_BREAK = re.compile(r'\t|"[,;]"?|[,;]"|(?<=[a-z]{2}[.!?])[,;](?=[A-Z])|(?:(?<=\d)|^\w+)[,;](?=[A-Z])')
 _JSON = re.compile(r'[\[{]\s*(?:["{\[]|$)')
 _GLANCE = 200  # lines
+_TITLE_WORDS = 12
 
 
 def read_text(source: Source) -> Document:
     """Paragraphs may be wrapped, have a sentence a line, or be a line each. A list's items stand alone."""
-    document = Document(source.name, [])
     lines = with_every_line_end(Line(raw, source.name, number) for number, raw in enumerate(source.lines, 1))
     grouped = groupby(part_at_indents(without_page_numbers(lines)), lambda line: line.blank)
     runs = [list(run) for blank, run in grouped if not blank]
     if len(runs) <= MAX_SENTENCES and all(len(run) == 1 and _is_one_sentence(run[0].raw.strip()) for run in runs):
         runs = [[run[0] for run in runs]] if runs else []  # double-spaced
+    return Document(source.name, list(with_ignore_lines(_titled(block) for run in runs for block in _blocks(run))))
+
+
+def with_ignore_lines(blocks: Iterable[Block]) -> Iterator[Block]:
+    """Marks each paragraph that says `tgcm: ignore`, or follows a line that does. Such a line is dropped."""
     ignore_next = False
-    for block in (block for run in runs for block in _blocks(run)):
+    for block in blocks:
         if isinstance(block, Paragraph):
             text = " ".join(block.sentences)
             block = block._replace(ignored=ignore_next or bool(IGNORE_COMMENT.search(text)))
-            if ignore_next := bool(IGNORE_LINE.fullmatch(text)):
+            if ignore_next := bool(_IGNORE_LINE.fullmatch(text)):
                 continue
-        document.blocks.append(block)
-    return document
+        yield block
+
+
+def _titled(block: Block) -> Block:
+    if not isinstance(block, Paragraph) or len(block.sentences) > 1:
+        return block
+    return block._replace(heading=not is_finished(text := block.sentences[0]) and len(text.split()) <= _TITLE_WORDS)
 
 
 def _is_one_sentence(text: str) -> bool:
@@ -91,7 +101,7 @@ def _paragraphs(run: list[Line]) -> list[list[Line]]:
         is_item = bool(find_label(text)) and (is_finished(above) or stops_short or find_label(paragraphs[-1][0].text))
         after_item = find_label(paragraphs[-1][0].text) and stops_short and not line.raw[0].isspace()
         after_title = len(paragraphs[-1]) == 1 and stops_short and not is_finished(above)
-        if a_line_each or is_item or after_item or after_title or IGNORE_LINE.fullmatch(above):
+        if a_line_each or is_item or after_item or after_title or _IGNORE_LINE.fullmatch(above):
             paragraphs.append([])
         paragraphs[-1].append(line)
     return paragraphs

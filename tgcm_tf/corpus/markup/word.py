@@ -13,12 +13,20 @@ _CODE_STYLE = re.compile(r"(?:source ?)?code(?: ?(?:block|listing|sample))?|(?:h
 _ASIDE_STYLE = re.compile(r"(?:.*[ _-])?(?:heading|(?:sub)?title|caption|toc|bibliography) ?\d*|author|date")
 
 
-def read_word(file: IO[bytes], name: str) -> Document:
+class WordDocument(Document):
+    """A Word file's blocks, and the `package` that python-docx opened."""
+
+    def __init__(self, name: str, package: Any) -> None:
+        super().__init__(name, [], "paragraph")
+        self.package = package
+
+
+def read_word(file: IO[bytes], name: str) -> WordDocument:
     """A paragraph's place is its number among all that are outside tables. An aside takes that of the one before."""
     import docx  # slow to import
 
-    document = Document(name, [], "paragraph")
-    document.blocks += _Reader(docx.Document(file), document).blocks()
+    document = WordDocument(name, docx.Document(file))
+    document.blocks += _Reader(document.package, document).blocks()
     return document
 
 
@@ -33,7 +41,7 @@ class _Reader:
         parts = [parse_xml(each.target_part.blob) for each in related if each.reltype.endswith(kinds)]
         self._margins = [part for part in parts if not part.tag.endswith("notes")]
         self._notes = {(f"{note.tag}Reference", note.get(f"{W}id")): note for part in parts for note in part}
-        self._number, self._lists = 0, 0
+        self._number, self._lists, self._element = 0, 0, None
         numbering = next((each.target_part.blob for each in related if each.reltype.endswith("/numbering")), None)
         self._markers = WordMarkers(numbering and parse_xml(numbering))
         self._items: list[tuple[int, int]] = []  # the level and the number of each item that the next may be inside
@@ -58,6 +66,9 @@ class _Reader:
 
     def _paragraph(self, paragraph: Any, aside: bool) -> Iterator[Block]:
         self._number += not aside
+        holders = {each.tag for each in paragraph.iterancestors()}
+        if f"{W}body" in holders and f"{W}txbxContent" not in holders:
+            self._element = paragraph
         text, number = ParagraphText(paragraph, self._styles), max(self._number, 1)
         names = [(value(style, "name") or "").lower() for style in self._styles.of(paragraph)]
         is_heading = self._styles.setting(paragraph, "outlineLvl") not in (None, "9")
@@ -73,7 +84,9 @@ class _Reader:
             numbering, level = (self._styles.setting(paragraph, f"numPr/{name}") for name in ("numId", "ilvl"))
             keys["number"] = self._markers.next(numbering, int(level or 0))
             fields = {"aside": aside or is_heading, "ignored": bool(comments & self._ignoring), **keys}
-            yield from paragraph_of(runs, self._where(number), number, **fields)
+            yield from paragraph_of(
+                runs, self._where(number), number, heading=is_heading, element=self._element, **fields
+            )
         if text.has_hidden_text:
             yield Skipped(HIDDEN)
         carried, self._carried = self._carried, []

@@ -33,9 +33,9 @@ class UnreadableFile(InputError):
 
 
 class Text(NamedTuple):
-    """Text in memory, to be read as a file of this name would be."""
+    """Text in memory, or a file's bytes, to be read as a file of this name would be."""
 
-    text: str
+    text: str | bytes
     name: str = "text"
 
 

@@ -25,7 +25,6 @@ from tgcm_tf.corpus.text.sentences import holds_several, is_finished
 from tgcm_tf.errors import InputError
 from tgcm_tf.jobs.exams.parts import FEWEST_UNLABELLED, named_by, read_parts
 from tgcm_tf.jobs.exams.slots import read_insertion
-from tgcm_tf.jobs.routing import with_languages
 
 
 class Question(NamedTuple):
@@ -65,8 +64,7 @@ def read_sheet(source: Any, choices: Choices) -> list[Question | BadQuestion]:
             found[at] = each._replace(key=each.key or block.label.text)
     if not found:
         raise InputError(f"{source_name(source)}: there are no questions.")
-    records = with_languages([each.record for each in found if isinstance(each, Question)])
-    return [each._replace(record=next(records)) if isinstance(each, Question) else each for each in found]
+    return found
 
 
 def _asked(blocks: Iterable[Block | Piece]) -> Iterator[tuple[Block | Piece, str]]:

@@ -12,12 +12,13 @@ from tgcm_tf.core.checks import check_known, check_whole_number
 from tgcm_tf.core.files import StrPath
 from tgcm_tf.corpus import Record
 from tgcm_tf.corpus.choices import Choices
+from tgcm_tf.corpus.markup.document import Skipped
 from tgcm_tf.corpus.text.lines import source_name
 from tgcm_tf.corpus.text.sentences import is_finished
 from tgcm_tf.errors import InputError
 from tgcm_tf.jobs.exams.printing import Quiz, QuizQuestion
 from tgcm_tf.jobs.exams.setting import Clear, Unfit, clear_order, set_insert, set_odd, set_order
-from tgcm_tf.jobs.review.passages import Passage, read_passages
+from tgcm_tf.jobs.review.passages import ONE_SENTENCE, Passage, read_draft
 from tgcm_tf.jobs.routing import Router, WrongLanguage
 from tgcm_tf.jobs.sources import as_orderer, path_or_text
 from tgcm_tf.ordering import Orderer
@@ -135,7 +136,10 @@ def _set(kind: str, clear: Clear, strays: list[str], rng: random.Random) -> Quiz
 
 def _passages(source: Any, choices: Choices, skipped: Counter[str]) -> list[Passage]:
     """The document's paragraphs, each once and with plain spaces."""
-    parts = read_passages(source, choices)
+    parts = [
+        Skipped(ONE_SENTENCE) if isinstance(part, Passage) and len(part.sentences) == 1 else part
+        for part in read_draft(source, choices).parts
+    ]
     passages: dict[tuple[str, ...], Passage] = {}
     for part in parts:
         if isinstance(part, Passage):

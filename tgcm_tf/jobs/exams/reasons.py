@@ -1,28 +1,18 @@
 """Reasons for an answer. Each is one of the model's probabilities, or words that two sentences share."""
 
-import re
 from itertools import pairwise
 
 import numpy as np
 
 from tgcm_tf.core.results import Ordering
 from tgcm_tf.corpus import Record
+from tgcm_tf.jobs.words import shared_words
 
 ORDERS = 120  # that the reasons rest on: all those of five sentences
 
-_LINKS, _WORDS = 3, 3
+_LINKS = 3
 _STRONG = 0.5
-_WORD = re.compile(r"[^\W_]{3,}")
-_EMPTY = frozenset(
-    """
-    about above after again all also among and another any are around because been before being between both but can
-    could did does doing down during each even ever few for from further had has have having her here hers him his how
-    however into its just last later less like many may might more most much must nor not now off once one only onto
-    other our out over own same shall she should since some still such than that the their them then there these they
-    this those though through thus too under until upon very was were what when where whether which while who whom whose
-    why will with within without would yet you your didn doesn don isn wasn
-    """.split()
-)
+_NEGLIGIBLE = 0.02  # of the probability, on orders that the search did not find
 
 
 class Spread:
@@ -30,26 +20,32 @@ class Spread:
 
     Args:
         found: The best order, with the others as its alternatives.
-        pinned: Whether the search kept to pins. Then the probabilities are scaled to sum to 1.
+        mass: The probability of all orders that keep the search's pins, or a bound above it. None if it found them all.
 
     Attributes:
-        mass: What they were divided by.
+        mass: What the probabilities were divided by.
+        unseen: The share that is left for orders that were not found. Each figure may be too low by that much.
         log_probs: Those of the orders, before scaling.
         best: The probability of the best order.
         places: `float[n, n]`, that the column's sentence is at the row's place.
         links: `float[n, n]`, that the column's sentence comes straight after the row's.
     """
 
-    def __init__(self, found: Ordering, pinned: bool) -> None:
+    def __init__(self, found: Ordering, mass: float | None = 1.0) -> None:
         logs = np.array([each.log_prob for each in (found, *found.alternatives)])
-        total, count = np.logaddexp.reduce(logs) if pinned else 0.0, len(found.order)
+        total, count = max(np.logaddexp.reduce(logs), np.log(mass) if mass else -np.inf), len(found.order)
         self.mass, shares = float(np.exp(total)), np.exp(logs - total)
+        self.unseen = 1 - float(shares.sum())
         self.log_probs = {tuple(each.order): each.log_prob for each in (found, *found.alternatives)}
         self.best = min(float(shares[0]), 1.0)
         self.places, self.links = np.zeros((2, count, count))
         for each, share in zip((found, *found.alternatives), shares, strict=True):
             self.places[range(count), each.order] += share
             self.links[each.order[:-1], each.order[1:]] += share
+
+    def percent(self, share: float) -> str:
+        """One of its figures, as a range if the orders that were not found could change it."""
+        return percent(share) if self.unseen < _NEGLIGIBLE else f"{share:.0%} to {min(share + self.unseen, 0.99):.0%}"
 
 
 def percent(probability: float) -> str:
@@ -64,18 +60,17 @@ def order_reasons(record: Record, order: list[int], spread: Spread) -> list[str]
         int(spread.places[start].argmax()),
         f"after {labels[order[0]] or 'the opening'}" if start else "opener",
     )
-    reasons = [f"{labels[opener]} is the likeliest {what} ({percent(spread.places[start, opener])})."]
+    reasons = [f"{labels[opener]} is the likeliest {what} ({spread.percent(spread.places[start, opener])})."]
     if opener != order[start]:
-        own = percent(spread.places[start, order[start]])
+        own = spread.percent(spread.places[start, order[start]])
         reasons[0] = f"{reasons[0][:-1]}, but the answer has {labels[order[start]]} there ({own})."
     links = sorted(pairwise(order[start:]), key=lambda link: -spread.links[link])[:_LINKS]
     strong = [link for link in links if spread.links[link] > _STRONG] or links[:1]
     for before, after in sorted(strong, key=lambda link: order.index(link[0])):
         words = shared_words(record.sentences[before], record.sentences[after])
         both = f" Both have {_quoted(words)}." if words else ""
-        reasons.append(
-            f"{labels[after]} comes straight after {labels[before]} ({percent(spread.links[before, after])}).{both}"
-        )
+        chance = spread.percent(spread.links[before, after])
+        reasons.append(f"{labels[after]} comes straight after {labels[before]} ({chance}).{both}")
     return reasons
 
 
@@ -98,17 +93,6 @@ def insert_reasons(labels: list[str], chances: list[float], sentences: list[str]
         if 0 <= index < len(sentences) and (words := shared_words(sentences[position], sentences[index])):
             reasons.append(f"It shares {_quoted(words)} with the sentence {side} it.")
     return reasons
-
-
-def shared_words(first: str, second: str) -> list[str]:
-    """The longest few words with a meaning of their own that both texts have.
-
-    >>> shared_words("He bought a ticket for the train.", "The train left without the ticket.")
-    ['ticket', 'train']
-    """
-    theirs = {word.casefold() for word in _WORD.findall(second)} - _EMPTY
-    found = {word.casefold(): word for word in _WORD.findall(first) if word.casefold() in theirs}
-    return sorted(found.values(), key=len, reverse=True)[:_WORDS]
 
 
 def _quoted(words: list[str]) -> str:

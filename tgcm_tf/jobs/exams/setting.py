@@ -40,7 +40,7 @@ def clear_order(model: Orderer, sentences: list[str], line: int) -> Clear:
     leads = found.probability >= max(_CLEAR, _LEAD * found.alternatives[0].probability)
     if found.order != sorted(found.order) or not leads or len(set(sentences)) < len(sentences):
         raise Unfit("whose order is not clear")
-    return Clear(model, sentences, line, Spread(found, pinned=False))
+    return Clear(model, sentences, line, Spread(found))
 
 
 def set_order(clear: Clear, rng: random.Random) -> QuizQuestion:

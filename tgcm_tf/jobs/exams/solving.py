@@ -1,6 +1,7 @@
 """`solve`: answers a sheet of para-jumbles, which are exam questions with shuffled sentences."""
 
-from collections.abc import Iterable, Iterator
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
@@ -15,7 +16,7 @@ from tgcm_tf.errors import InputError
 from tgcm_tf.jobs.exams.keys import compare_with_key
 from tgcm_tf.jobs.exams.options import Choice, choose_order, choose_sentence
 from tgcm_tf.jobs.exams.questions import Question, read_sheet
-from tgcm_tf.jobs.exams.reasons import ORDERS, Spread, insert_reasons, odd_reasons, order_reasons, percent
+from tgcm_tf.jobs.exams.reasons import ORDERS, Spread, insert_reasons, odd_reasons, order_reasons
 from tgcm_tf.jobs.routing import Router
 from tgcm_tf.jobs.sources import as_orderer, path_or_text
 from tgcm_tf.ordering import Orderer
@@ -91,14 +92,17 @@ def solve(
     return list(solve_questions(Router(DefaultPreset(CAREFUL) if model is None else model, as_orderer), questions))
 
 
-def solve_questions(router: Router, questions: Iterable[Question | BadQuestion]) -> Iterator[Solution]:
+def solve_questions(router: Router, questions: Sequence[Question | BadQuestion]) -> Iterator[Solution]:
     """Answers the questions from `read_sheet`, lazily."""
+    records = router.with_languages(each.record for each in questions if isinstance(each, Question))
     for question in questions:
         try:
             if isinstance(question, BadQuestion):
                 raise question
             solve_kind = {"order": _order, "odd": _odd, "place": _place, "insert": _insert}[question.kind]
-            solution = solve_kind(router.model_for(question.record), question)
+            question = question._replace(record=next(records))
+            with router.answering():
+                solution = solve_kind(router.model_for(question.record), question)
             yield replace(solution, model=router.describe(question.record).get("model"))
         except InputError as error:
             yield Solution(str(question.number), error=str(error))
@@ -144,7 +148,7 @@ def _place(model: Orderer, question: Question) -> Solution:
     record = question.record
     order, spread = _search(model, record)
     index, choice = _one(record, chances := spread.places[question.place].tolist())
-    reason = f"{record.labels[index]} is in that place with a probability of {percent(chances[index])}."
+    reason = f"{record.labels[index]} is in that place with a probability of {spread.percent(chances[index])}."
     return _solution(question, [index], order, choice, [reason, *order_reasons(record, order, spread)])
 
 
@@ -168,7 +172,18 @@ def _search(model: Orderer, record: Record) -> tuple[list[int], Spread]:
         )
         best, *others = sorted(orders, key=lambda each: -each.log_prob)
         found = replace(best, alternatives=others)
-    return found.order, Spread(found, pinned=(record.first, record.last, opener) != (None, None, None))
+    return found.order, Spread(found, None if opener is not None else _pinned_mass(model, record, found.order))
+
+
+def _pinned_mass(model: Orderer, record: Record, order: list[int]) -> float | None:
+    """The `mass` of a `Spread`. `order` keeps the pins."""
+    if math.factorial(len(order) - len({record.first, record.last} - {None})) <= ORDERS:
+        return None
+    mass = 1.0 if record.first is None else model.score_orders(record.sentences, [order])[0].steps[0]
+    if record.last is not None:
+        free = model.order(record.sentences, top=ORDERS, first=record.first)
+        mass -= sum(each.probability for each in (free, *free.alternatives) if each.order[-1] != record.last)
+    return max(mass, 0.0)
 
 
 def _capital_fragment(record: Record) -> int | None:

@@ -1,1 +1,1 @@
-"""`tgcm review`: a linter that finds misplaced and off-topic sentences in documents."""
+"""`tgcm review`: a linter that finds stray, misplaced and repeated sentences in documents."""

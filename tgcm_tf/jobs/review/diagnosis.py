@@ -1,66 +1,119 @@
-"""The odds that a paragraph has a fault, by Bayes's rule: a shuffle, one moved sentence, or a stray.
+"""A model's odds that a paragraph has a fault, by Bayes's rule: a shuffle, one moved sentence, or a stray.
 
 With no fault, the likelihood is the model's probability of the given order. With a fault, it is the mean probability
 of the orders that the fault could have turned into the given one.
 """
 
 import math
-from collections.abc import Iterable
+import threading
+from collections.abc import Callable, Iterable
 from itertools import chain
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-import numpy as np
-
+from tgcm_tf.jobs.review.cache import Cache
 from tgcm_tf.jobs.review.moves import Order, placings
-from tgcm_tf.ordering import Orderer
 
-# What a stray's log-odds gain against those of a wrong order, so that a review finds about as many of each.
-_STRAY_BONUS = 1.0
-# What a swap's log-odds lose in a paragraph of two sentences, where little else tells for a sound one.
-_PAIR_PENALTY = 1.0
+if TYPE_CHECKING:
+    from tgcm_tf.ordering import Orderer
+
 _TINY = 1e-12
+_ORDERS = 8  # that a search adds to those that are one move away
 
 
 class Diagnosis(NamedTuple):
     """The log-odds of each fault in a paragraph, against its having none.
 
     Attributes:
-        order: That it is shuffled, or has a sentence moved.
-        strays: That each sentence is a stray.
+        shuffled, moved: That it is shuffled, and that one sentence has moved.
+        foreign: That each sentence is from elsewhere, whatever its place. It is empty if the model cannot tell.
+        unplaced: What each sentence's place adds to that. A stray could be anywhere, so it seldom fits its place.
         log_probs: The model's, of the order given and of those that are one move from it.
     """
 
-    order: float
-    strays: np.ndarray
+    shuffled: float
+    moved: float
+    foreign: list[float]
+    unplaced: list[float]
     log_probs: dict[Order, float]
 
     @property
-    def stray(self) -> float:
-        return float(np.logaddexp.reduce(self.strays))
+    def order(self) -> float:
+        return _log_mean([self.shuffled, self.moved])
+
+    @property
+    def strays(self) -> list[float]:
+        return [foreign + unplaced for foreign, unplaced in zip(self.foreign, self.unplaced, strict=False)]
 
     @property
     def fault(self) -> float:
-        return float(np.logaddexp(self.order, self.stray))
+        """Of two sentences that do not go together, neither is the stray."""
+        return _log_sum([self.order, *(self.strays if len(self.unplaced) > 2 else ())])
 
 
-def diagnose(model: Orderer, sentences: list[str]) -> Diagnosis:
-    """Reads two or more sentences once. It sees no stray in two, or if the model has no `belongs`."""
-    count, each = len(sentences), placings(len(sentences))
-    orders = sorted(set(chain(*each)))  # the order given comes first
-    given, *others = scores = model.score_orders(sentences, orders)
-    log_probs = {order: score.log_prob for order, score in zip(orders, scores, strict=True)}
-    shuffled = math.log(max(-math.expm1(given.log_prob), _TINY) / (math.factorial(count) - 1))
-    order = _log_mean([shuffled, _log_mean(score.log_prob for score in others)]) - given.log_prob
-    strays = np.full(count, -np.inf)
-    if count == 2:
-        order -= _PAIR_PENALTY
-    elif given.belongs:
-        belongs = np.clip(given.belongs, _TINY, 1 - _TINY)
-        # A stray could have been anywhere, so a sentence that fits its place well is less likely to be one.
-        anywhere = np.array([_log_mean(map(log_probs.__getitem__, placed)) for placed in each]) - given.log_prob
-        strays = np.log1p(-belongs) - np.log(belongs) + anywhere + _STRAY_BONUS
-    return Diagnosis(order, strays, log_probs)
+class Examiner:
+    """A model that is opened on first use, and whose answers are kept in a cache. Threads may share it.
+
+    Args:
+        open_model: Opens the model.
+        identity: Tells it from other models in the `cache`.
+    """
+
+    def __init__(self, open_model: Callable[[], "Orderer"], identity: str = "", cache: Cache | None = None) -> None:
+        self.identity, self._open, self._cache = identity, open_model, cache
+        self._model: Orderer | None = None
+        self._opening = threading.Lock()
+
+    @property
+    def model(self) -> "Orderer":
+        with self._opening:
+            if self._model is None:
+                self._model = self._open()
+            return self._model
+
+    def diagnose(self, sentences: list[str], lead: str | None = None) -> Diagnosis:
+        """Reads two or more sentences once, as they stand or as they follow the sentence `lead`."""
+        count, each = len(sentences), placings(len(sentences))
+        orders = sorted(set(chain(*each)))  # the order given comes first
+        logs, belongs = self._remembered("orders", [sentences, lead], lambda: self._score(sentences, lead, orders))
+        (given, *others), log_probs = logs, dict(zip(orders, logs, strict=True))
+        shuffled = math.log(max(-math.expm1(given), _TINY) / (math.factorial(count) - 1))
+        unplaced = [_log_mean(map(log_probs.__getitem__, placed)) - given for placed in each]
+        foreign = [-log_odds(chance) for chance in belongs or ()]
+        return Diagnosis(shuffled - given, _log_mean(others) - given, foreign, unplaced, log_probs)
+
+    def support(self, sentence: str, others: list[str]) -> float | None:
+        """The log-odds that a sentence belongs with the others, if the model can tell."""
+        belongs = self._remembered("belongs", [sentence, others], lambda: self.model.score([*others, sentence]).belongs)
+        return log_odds(belongs[-1]) if belongs else None
+
+    def best_orders(self, sentences: list[str]) -> dict[Order, float]:
+        """The likeliest few orders, with their log-probabilities."""
+
+        def search() -> list[tuple[list[int], float]]:
+            best = self.model.order(sentences, top=_ORDERS)
+            return [(each.order, each.log_prob) for each in (best, *best.alternatives)]
+
+        return {tuple(order): log_prob for order, log_prob in self._remembered("best", sentences, search)}
+
+    def _score(self, sentences: list[str], lead: str | None, orders: list[Order]) -> tuple[list[float], Any]:
+        if lead is None:
+            scores = self.model.score_orders(sentences, orders)
+            return [score.log_prob for score in scores], scores[0].belongs
+        scores = self.model.score_orders([*sentences, lead], [(len(sentences), *order) for order in orders])
+        return [min(score.log_prob - math.log(max(score.steps[0], 1e-300)), 0.0) for score in scores], None
+
+    def _remembered(self, question: str, about: Any, ask: Callable[[], Any]) -> Any:
+        return self._cache.remembered([self.identity, question, about], ask) if self._cache else ask()
+
+
+def log_odds(probability: float) -> float:
+    probability = min(max(probability, _TINY), 1 - _TINY)
+    return math.log(probability / (1 - probability))
+
+
+def _log_sum(logs: list[float]) -> float:
+    return (top := max(logs)) + math.log(math.fsum(math.exp(log - top) for log in logs))
 
 
 def _log_mean(logs: Iterable[float]) -> float:
-    return float(np.logaddexp.reduce(listed := list(logs)) - math.log(len(listed)))
+    return _log_sum(listed := list(logs)) - math.log(len(listed))

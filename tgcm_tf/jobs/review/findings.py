@@ -2,11 +2,15 @@
 
 import math
 import textwrap
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
+from tgcm_tf.corpus.markup.spans import Span
 from tgcm_tf.jobs.review.moves import Order, moved
 from tgcm_tf.jobs.review.passages import Passage
+
+STRAY, ORDER, REPEAT = "stray", "order", "repeat"
+TITLES = {STRAY: "May not belong", ORDER: "May be out of place", REPEAT: "May be a repeat"}
 
 _MOVE_COST = math.log(4)  # each further sentence that moves must make the order this much likelier
 _QUOTED = 60  # characters
@@ -14,22 +18,25 @@ _QUOTED = 60  # characters
 
 @dataclass(frozen=True)
 class Finding:
-    """A sentence that does not belong in its paragraph, or that is out of place there.
+    """A sentence that does not belong in its paragraph, is out of place there, or repeats another.
 
     Attributes:
         file: Its file's path.
         line: Its paragraph's first line or, in a Word file, that paragraph's number.
-        kind: `stray` or `order`.
-        sentence: The sentence. Where several must move, it is the first of them.
+        kind: `stray`, `order` or `repeat`.
+        sentence: The sentence. Where several must move or go, it is the first of them.
         suggestion: What to do, in words.
-        confidence: That the paragraph has a fault, from 0 to 1.
+        confidence: The chance that the finding is right, from 0 to 1.
         index: The sentence's place in `sentences`, from 0.
         sentences: The paragraph.
         mended: The paragraph once the suggestion is taken.
+        order: The place in `sentences` of each sentence of `mended`.
+        span: The sentence's `line`, `column`, `end_line` and `end_column`. For a repeated paragraph, it covers that.
 
-    >>> finding = stray_finding(Passage("a.md", 3, ["It rained.", "Copper fell.", "We got wet."]), 1, 0.9)
-    >>> finding.kind, finding.sentence, finding.mended
-    ('stray', 'Copper fell.', ['It rained.', 'We got wet.'])
+    >>> from tgcm_tf import review
+    >>> (finding,) = review(text="The queen lays all the eggs. The queen lays all the eggs.")
+    >>> finding.kind, finding.mended, finding.span
+    ('repeat', ['The queen lays all the eggs.'], Span(line=1, column=30, end_line=1, end_column=58))
     """
 
     file: str
@@ -41,36 +48,64 @@ class Finding:
     index: int
     sentences: list[str]
     mended: list[str]
+    order: list[int]
+    span: Span
 
     def to_dict(self) -> dict[str, Any]:
         """The fields under their Python names, ready for JSON."""
         return asdict(self)
 
+    @classmethod
+    def from_dict(cls, fields: dict[str, Any]) -> "Finding":
+        """The finding that `to_dict` gave these fields for."""
+        return replace(cls(**fields), span=Span(**fields["span"]))
+
 
 def stray_finding(passage: Passage, index: int, confidence: float) -> Finding:
-    others = [place for place in range(len(passage.sentences)) if place != index]
-    return _finding(passage, "stray", index, "Take it out, or move it to where it belongs.", confidence, others)
+    advice = "Take it out, or move it to where it belongs."
+    return _finding(passage, STRAY, index, advice, confidence, _without(passage, index))
+
+
+def repeat_finding(passage: Passage, index: int | None, original: str | int, confidence: float) -> Finding:
+    """Of a sentence or, with no `index`, of the whole paragraph. `original` is a sentence, or a paragraph's line."""
+    where = f"the paragraph at line {original}" if (unit := passage.locator.unit) == "line" else f"{unit} {original}"
+    if index is None:
+        return _finding(passage, REPEAT, 0, f"Take the paragraph out. It repeats {where}.", confidence, [])
+    what = _quoted(original) if isinstance(original, str) else f"a sentence of {where}"
+    return _finding(passage, REPEAT, index, f"Take it out. It repeats {what}.", confidence, _without(passage, index))
 
 
 def order_finding(passage: Passage, part: list[int], log_probs: dict[Order, float], confidence: float) -> Finding:
     """The finding for a wrong order. `log_probs` score orders of the sentences at the places in `part`."""
     moves = {order: indices for order in log_probs if (indices := moved(order))}
     best = max(moves, key=lambda order: log_probs[order] - _MOVE_COST * len(moves[order]))
-    source = {place: part[index] for place, index in zip(part, best, strict=True)}
-    order = [source.get(place, place) for place in range(len(passage.sentences))]
     moving = [part[index] for index in best if index in moves[best]]
-    steps: list[str] = []
+    order, steps = list(range(len(passage.sentences))), list[str]()
+    for index in moving:
+        order.remove(index)
+        rank = best.index(part.index(index))
+        first = min(order.index(each) for each in part if each != index)
+        order.insert(order.index(part[best[rank - 1]]) + 1 if rank else first, index)
     for index in moving:
         place, what = order.index(index), _quoted(passage.sentences[index]) if steps else "it"
         where = f"after {_quoted(passage.sentences[order[place - 1]])}" if place else "to the start"
         steps.append(f"{what} {'to the end' if place == len(order) - 1 else where}")
-    return _finding(passage, "order", moving[0], f"Move {', then '.join(steps)}.", confidence, order)
+    return _finding(passage, ORDER, moving[0], f"Move {', then '.join(steps)}.", confidence, order)
+
+
+def span_of(passage: Passage, index: int, order: list[int]) -> Span:
+    """The span of the finding at `index` that leaves `order`."""
+    return passage.locator.span(passage.paragraph, index, index if order else len(passage.sentences) - 1)
+
+
+def _without(passage: Passage, index: int) -> list[int]:
+    return [place for place in range(len(passage.sentences)) if place != index]
 
 
 def _finding(passage: Passage, kind: str, index: int, suggestion: str, confidence: float, order: list[int]) -> Finding:
-    sentences = passage.sentences
-    mended = [sentences[place] for place in order]
-    return Finding(passage.file, passage.line, kind, sentences[index], suggestion, confidence, index, sentences, mended)
+    file, line, sentences, *_ = passage
+    mended, span = [sentences[place] for place in order], span_of(passage, index, order)
+    return Finding(file, line, kind, sentences[index], suggestion, confidence, index, sentences, mended, order, span)
 
 
 def _quoted(sentence: str) -> str:

@@ -1,6 +1,6 @@
 """Describing a new order as the fewest sentences to move."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 Order = tuple[int, ...]
 
@@ -29,3 +29,19 @@ def moved(order: Sequence[int]) -> list[int]:
 
 def _longest(runs: list[list[int]]) -> list[int]:
     return max([[], *reversed(runs)], key=len)
+
+
+def combined(orders: Iterable[Sequence[int]], count: int) -> list[int]:
+    """The one order that makes the moves of several, and leaves out each sentence that any of them does.
+
+    >>> combined([[0, 2, 3], [1, 2, 3, 0]], 4)
+    [2, 3, 0]
+    """
+    result, kept = list(range(count)), set(range(count))
+    for order in orders:
+        kept, moving = kept & set(order), moved(order)
+        for place, index in enumerate(order):
+            if index in moving:
+                result.remove(index)
+                result.insert(result.index(order[place - 1]) + 1 if place else 0, index)
+    return [index for index in result if index in kept]

@@ -1,12 +1,13 @@
 """The HTML report of `tgcm review`, with each finding marked in the text. All of a document's text is escaped."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from html import escape
-from itertools import groupby
+from itertools import count
 
 from tgcm_tf.core.files import StrPath, first_bytes
-from tgcm_tf.jobs.review.findings import Finding
-from tgcm_tf.jobs.review.passages import Passage
+from tgcm_tf.jobs.review.findings import TITLES, Finding
+from tgcm_tf.jobs.review.passages import Draft, Passage
 
 _START = "<!DOCTYPE html><!-- tgcm review -->"
 _HEAD = f"""{_START}
@@ -25,10 +26,9 @@ h2 { font-size: 18px; border-bottom: 1px solid #d8dee4; margin-top: 32px; }
 .line { font-size: 13px; line-height: 25px; }
 .flagged { color: inherit; }
 mark { background: #fff1b8; }
-mark.stray { background: #ffdcd7; }
+mark.stray, mark.repeat { background: #ffdcd7; }
 aside { grid-column: 2; margin-top: 6px; padding: 4px 10px; background: #f6f8fa; border-left: 3px solid #57606a; }
 """
-_KINDS = {"stray": "May not belong", "order": "May be out of place"}
 
 
 def is_review_page(path: StrPath) -> bool:
@@ -36,15 +36,20 @@ def is_review_page(path: StrPath) -> bool:
     return first_bytes(path).startswith(_START.encode())
 
 
-def render_review(reviewed: Sequence[tuple[Passage, list[Finding]]]) -> str:
+def render_review(reviewed: Sequence[tuple[Draft, list[Finding]]]) -> str:
     """A list of the findings, and then the text of each file that has any."""
-    links, sections = [], []
-    for file, group in groupby(enumerate(reviewed), lambda each: each[1][0].file):
-        passages = [(number, passage, findings) for number, (passage, findings) in group]
+    from tgcm_tf.jobs.review.mending import with_passages  # slow to import
+
+    links, sections, numbers = [], [], count()
+    for draft, found in reviewed:
+        file, own = draft.document.name, defaultdict(list)
+        for passage, finding in with_passages(draft, found):
+            own[id(passage)].append(finding)
+        passages = [(next(numbers), passage, own[id(passage)]) for passage in draft.passages]
         for number, passage, findings in passages:
             place = f'<a href="#p{number}"><bdi>{escape(file)}</bdi>:{passage.line}</a>'
-            links += [f"<li>{place} {_KINDS[finding.kind]}</li>\n" for finding in findings]
-        if any(findings for _, _, findings in passages):
+            links += [f"<li>{place} {TITLES[finding.kind]}</li>\n" for finding in findings]
+        if found:
             sections.append(f"<h2><bdi>{escape(file)}</bdi></h2>\n{''.join(_passage(*each) for each in passages)}")
     title = f"Review: {len(links) or 'no'} finding{'s' * (len(links) != 1)}"
     body = f"<h1>{title}</h1>\n<ol>\n{''.join(links)}</ol>\n{''.join(sections)}"
@@ -59,7 +64,7 @@ def _passage(number: int, passage: Passage, findings: list[Finding]) -> str:
         for index, sentence in enumerate(passage.sentences)
     )
     notes = "".join(
-        f"<aside><b>{_KINDS[each.kind]}</b> ({each.confidence:.2f}). <bdi>{escape(each.suggestion)}</bdi></aside>"
+        f"<aside><b>{TITLES[each.kind]}</b> ({each.confidence:.2f}). <bdi>{escape(each.suggestion)}</bdi></aside>"
         for each in sorted(findings, key=lambda each: each.index)
     )
     opening = (

@@ -1,76 +1,100 @@
 """Selecting the paragraphs of a document that a review checks, and counting those that it skips."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 from tgcm_tf.corpus.choices import Choices
 from tgcm_tf.corpus.exams.labels import hide_labels
-from tgcm_tf.corpus.formats import read_content
-from tgcm_tf.corpus.guessing import guess_document_format
-from tgcm_tf.corpus.markup.document import IGNORE_COMMENT, IGNORED, NOT_PROSE, Document, Paragraph, Skipped, is_prose
-from tgcm_tf.corpus.markup.text import IGNORE_LINE
-from tgcm_tf.corpus.places import Place
-from tgcm_tf.corpus.records import NoText, Record
-from tgcm_tf.corpus.text.languages import ENGLISH, languages_of
-from tgcm_tf.corpus.text.sentences import split_sentences
+from tgcm_tf.corpus.formats import read_document
+from tgcm_tf.corpus.markup.document import IGNORED, NOT_PROSE, Block, Document, Paragraph, Skipped, is_prose
+from tgcm_tf.corpus.markup.spans import Locator
+from tgcm_tf.corpus.records import Record
+from tgcm_tf.corpus.text.languages import ENGLISH, language_of, languages_of
+from tgcm_tf.corpus.text.sentences import is_finished, split_sentences
 from tgcm_tf.errors import InputError
+from tgcm_tf.jobs.review.context import Context, contexts
 
 ONE_SENTENCE = "with one sentence or less"
 
 
 class Passage(NamedTuple):
-    """A paragraph of several sentences. In a Word file, `line` is the paragraph's number."""
+    """A paragraph to review. In a Word file, `line` is the paragraph's number."""
 
     file: str
     line: int
     sentences: list[str]
-    language: str = ENGLISH
+    language: str
+    context: Context
+    paragraph: Paragraph
+    locator: Locator
 
 
 Part = Passage | Skipped | InputError
 
 
-def read_passages(source: Any, choices: Choices) -> list[Part]:
-    """Every block of a document: a passage to review, the cause for skipping it, or its refusal."""
+class Draft(NamedTuple):
+    """A document, and for each of its blocks a passage to review, the cause for skipping it, or its refusal."""
+
+    document: Document
+    parts: list[Part]
+
+    @property
+    def passages(self) -> list[Passage]:
+        return [part for part in self.parts if isinstance(part, Passage)]
+
+
+def read_draft(source: Any, choices: Choices) -> Draft:
+    return draft_of(read_document(source, choices))
+
+
+def draft_of(document: Document) -> Draft:
+    blocks, locator = [each for block in document.blocks for each in _items(block)], Locator(document)
     parts: list[Part] = []
-    try:
-        parts.extend(_parts(source, choices))
-    except NoText:
-        pass
-    except InputError as error:
-        parts.append(error)
-    languages = iter(languages_of([" ".join(part.sentences) for part in parts if isinstance(part, Passage)]))
-    return [part._replace(language=next(languages)) if isinstance(part, Passage) else part for part in parts]
-
-
-def _parts(source: Any, choices: Choices) -> Iterator[Part]:
-    ignore_next = False
-    for item in read_content(source, choices, guess=guess_document_format):
-        if isinstance(item, Document):
-            for block in item.blocks:
-                yield from _passages(item.name, block) if isinstance(block, Paragraph) else [block]
-        elif isinstance(item, InputError):
-            yield item
-        elif not all(isinstance(sentence, str) for sentence in item.sentences):
-            yield InputError(f"{item.where}: every sentence must be a string.")
+    for block, context in zip(blocks, contexts(blocks), strict=True):
+        if not isinstance(block, Paragraph):
+            parts.append(block)
+        elif cause := _cause_to_skip(block, context):
+            parts.append(Skipped(cause))
         else:
-            where, text = item.where, " ".join(item.sentences)
-            file, line = (where.file, where.number) if isinstance(where, Place) else (where, 1)
-            ignored = ignore_next or bool(IGNORE_COMMENT.search(text))
-            if not (ignore_next := bool(IGNORE_LINE.fullmatch(text))):
-                sentences = [sentence for sentence in item.sentences if sentence.strip()]
-                yield from _passages(file, Paragraph(sentences, line, ignored=ignored))
+            parts.append(Passage(document.name, block.line, block.sentences, ENGLISH, context, block, locator))
+    return Draft(document, _with_languages(parts))
 
 
-def _passages(file: str, paragraph: Paragraph) -> Iterator[Passage | Skipped]:
+def _items(block: Block) -> Iterator[Block]:
     """Sentences that all have labels are a list. Its items stand alone, since most lists have no order."""
-    groups = [paragraph.sentences]
-    with suppress(InputError):  # of labels that an exam could not have
-        if (record := hide_labels(Record(paragraph.sentences, file))).written:
-            groups = list(map(split_sentences, record.sentences))
-    for sentences in groups:
-        if paragraph.ignored or not is_prose(sentences):
-            yield Skipped(IGNORED if paragraph.ignored else NOT_PROSE if len(sentences) > 1 else ONE_SENTENCE)
-        else:
-            yield Passage(file, paragraph.line, sentences)
+    if isinstance(block, Paragraph):
+        with suppress(InputError):  # of labels that an exam could not have
+            if (record := hide_labels(Record(block.sentences, ""))).written:
+                item = block._replace(node=None, list_key=block.line)
+                return (item._replace(sentences=split_sentences(text)) for text in record.sentences)
+    return iter([block])
+
+
+def _cause_to_skip(paragraph: Paragraph, context: Context) -> str | None:
+    """A sentence alone is reviewed only in running text, where it has neighbours to be compared with."""
+    sentences = paragraph.sentences
+    if paragraph.ignored:
+        return IGNORED
+    if len(sentences) > 1:
+        return None if is_prose(sentences) else NOT_PROSE
+    is_running = sentences and not paragraph.aside and paragraph.list_key is None and (context.before or context.after)
+    return None if is_running and is_finished(sentences[0]) and not leads_on(sentences[0]) else ONE_SENTENCE
+
+
+def leads_on(sentence: str) -> bool:
+    """Whether it belongs to the list or the code that follows it."""
+    return sentence.endswith((":", "："))
+
+
+def _with_languages(parts: list[Part]) -> list[Part]:
+    """A sentence alone is often too short to tell, so it has the language of its file."""
+    texts = {index: " ".join(part.sentences) for index, part in enumerate(parts) if isinstance(part, Passage)}
+    longer = [index for index, part in enumerate(parts) if isinstance(part, Passage) and len(part.sentences) > 1]
+    told = dict(zip(longer, languages_of([texts[index] for index in longer]), strict=True))
+    usual = Counter(told.values()).most_common(1)[0][0] if told else language_of(" ".join(texts.values()))
+    return [
+        part._replace(language=told.get(index, usual)) if isinstance(part, Passage) else part
+        for index, part in enumerate(parts)
+    ]

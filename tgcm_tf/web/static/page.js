@@ -1,93 +1,136 @@
-// The jobs, and the page's waiting, empty and error states.
+// Running a job, and the page's waiting, empty, outdated and error states.
 
-import { arrangement } from "./arrangement.js";
-import { findingCard, quizCard, quizLink, solutionCard } from "./cards.js";
+import { draft, focusDraft, replaceDraft } from "./editor.js";
 import { EXAMPLES } from "./examples.js";
-import { ask, count, make } from "./parts.js";
+import { quizView, solveView } from "./exams.js";
+import { openFile } from "./files.js";
+import { message } from "./messages.js";
+import { orderView } from "./order.js";
+import { button, count, make } from "./parts.js";
+import { reviewView } from "./review.js";
+import { events } from "./server.js";
 
-const [text, panel, status, cancel, error, warnings, result] = "text answer status cancel error warnings result"
-  .split(" ")
-  .map((id) => document.getElementById(id));
+const [panel, status, progress, cancel, reading, error, warnings, result, format, model, chooser] =
+  "answer status progress cancel reading error warnings result format model file".split(" ").map((id) => document.getElementById(id));
 
-// Link strengths rest on this many orders, which is all those of five sentences. A long text gets fewer.
-const orders = (length) => Math.max(1, Math.min(120, Math.floor(2e6 / length)));
-
+// A view has an `element`, `add(item)` for each that the server sends, and `finish()`, which gives the status.
 const JOBS = {
-  order: {
-    waiting: "Putting the sentences in order…",
-    more: () => ({ top: orders(text.value.length) }),
-    card: arrangement,
-    said: () => "Drag a sentence, or press the up or down arrow on it, to try another order.",
-  },
-  review: {
-    waiting: "Reading the text…",
-    card: findingCard,
-    said: (found) => (found ? `${count(found, "finding")}.` : "No stray or misplaced sentence was found."),
-  },
-  solve: { waiting: "Solving…", card: solutionCard, said: (found) => `${count(found, "question")}.` },
-  quiz: { waiting: "Setting questions…", card: quizCard, said: (found) => `${count(found, "question")}.`, lead: quizLink },
+  order: { view: orderView, waiting: "Ordering…", unit: "paragraph" },
+  review: { view: reviewView, waiting: "Reviewing…", unit: "paragraph" },
+  solve: { view: solveView, waiting: "Solving…", unit: "question" },
+  quiz: { view: quizView, waiting: "Setting questions…", unit: "question" },
 };
+const MODELS = { bundled: "bundled: fast", careful: "careful: more accurate", thorough: "thorough: slow", multilingual: "multilingual: weak" };
 
-let running = new AbortController();
+let shown = { alive: new AbortController() }; // the job on show: its `name`, its `text`, and what ends it
+let stopper = new AbortController(); // ends only the job's stream
 
-function show({ said = "", busy = false, problem = "", notes = [], cards = [] }) {
+function clear(said) {
+  shown.alive.abort();
+  shown = { alive: new AbortController() };
+  panel.classList.remove("outdated");
+  reading.hidden = true;
+  result.replaceChildren();
+  setStatus(said);
+  warn([]);
+  report("");
+}
+
+function setStatus(said, busy = false) {
   status.textContent = said;
+  progress.textContent = "";
   panel.ariaBusy = busy;
   cancel.hidden = !busy;
-  report(problem);
-  warnings.replaceChildren(...notes.map((note) => make("li", {}, plain(note))));
-  warnings.hidden = !notes.length;
-  result.replaceChildren(...cards);
 }
 
 function report(problem) {
-  error.textContent = plain(problem);
+  error.replaceChildren(...message(problem));
   error.hidden = !problem;
 }
 
-/** A message without the name that the server gives to pasted text, or advice that is for a terminal. */
-function plain(message) {
-  return message
-    .replace(/^text(, |: )(.)/, (_, __, letter) => letter.toUpperCase())
-    .replace(/ If that is wrong, pass --.*|,? or pass --format \S+(?=\.$)/, "");
+function warn(notes) {
+  warnings.replaceChildren(...notes.map((note) => make("li", {}, ...message(note))));
+  warnings.hidden = !notes.length;
 }
 
-async function run(name) {
-  running.abort();
-  const { signal } = (running = new AbortController());
-  const job = JOBS[name];
-  for (const button of document.querySelectorAll("[data-job]")) button.classList.toggle("chosen", button.id === name);
-  if (!text.value.trim()) {
-    show({ said: "There is no text yet. Paste some, or try an example." });
-    return text.focus();
-  }
-  show({ said: job.waiting, busy: true });
+function showReading(name) {
+  const label = [...format.options].find((each) => each.value === name)?.text ?? (name === "text" ? "Plain text" : name.toUpperCase());
+  reading.replaceChildren(`Read as: ${label}. `, button("Change", () => format.focus(), "quiet"));
+  reading.hidden = false;
+}
+
+async function run(name, options = {}) {
+  const [job, { text, format, file }] = [JOBS[name], draft()];
+  for (const each of document.querySelectorAll("[data-job]")) each.classList.toggle("chosen", each.id === name);
+  clear("There is no text yet. Paste some, or try an example.");
+  if (!text.trim()) return focusDraft();
+  const [{ signal }, state, request] = [Object.assign(shown, { name, text }).alive, { done: 0 }, { text, format, model: model.value }];
+  const wanted = AbortSignal.any([signal, (stopper = new AbortController()).signal]);
+  const view = job.view({ request, file, signal, report, state, run, options });
+  setStatus(job.waiting, true);
   try {
-    const { answer, warnings: notes } = await ask(name, { text: text.value, model: "auto", ...job.more?.() }, signal);
-    const answers = [answer].flat();
-    const cards = answers.map((each) => job.card(each, { model: each.model ?? "auto", signal, report, plain }));
-    const other = answers.find((each) => each.model);
-    if (other) notes.push(`Text that is not in English was answered by the ${other.model} model, which is right less often.`);
-    show({ said: job.said(cards.length), notes, cards: job.lead ? [job.lead(answers), ...cards] : cards });
+    for await (const { item, ...rest } of events(name, { ...request, ...options.body }, wanted)) {
+      Object.assign(state, rest);
+      if (rest.format) showReading(rest.format);
+      if (item) {
+        view.add(item);
+        state.done++;
+        state.other ??= item.model;
+      }
+      if (!view.element.isConnected && (item || rest.warnings)) reveal(view.element);
+      if (state.total) progress.textContent = `${state.done} of ${count(state.total, job.unit)}`;
+    }
+    setStatus(view.finish());
   } catch (problem) {
     if (signal.aborted) return;
-    show({ problem: problem.message });
+    setStatus(state.done ? `Stopped after ${progress.textContent}. ${view.finish()}` : wanted.aborted ? "Stopped." : "");
+    if (!wanted.aborted) report(problem.message);
+    if (!wanted.aborted && !state.done) error.scrollIntoView({ block: "nearest" });
   }
+  const other = state.other && `Text that is not in English was answered by the ${state.other} model, which is right less often.`;
+  warn([...(state.warnings ?? []).filter((each) => !each.startsWith("text: read as")), other].filter(Boolean));
+}
+
+function reveal(element) {
+  result.append(element);
   if (panel.getBoundingClientRect().top > innerHeight / 2) panel.scrollIntoView();
 }
 
-document.addEventListener("click", ({ target: { dataset } }) => {
-  if (dataset.example) {
-    // As typing, so that undo brings back what was there.
-    text.select();
-    text.focus();
-    document.execCommand("insertText", false, EXAMPLES[dataset.example]);
-    text.scrollTop = 0;
-    text.blur();
+async function take(chosen) {
+  if (!chosen) return;
+  try {
+    const opened = await openFile(chosen);
+    replaceDraft(opened);
+    clear(`Opened ${chosen.name}. Choose a job.`);
+    warn(opened.warnings);
+  } catch (problem) {
+    if (panel.classList.contains("outdated")) clear("");
+    report(problem.message);
   }
+}
+
+document.addEventListener("click", ({ target: { dataset } }) => {
+  if (dataset.example) replaceDraft({ text: EXAMPLES[dataset.example] });
   if (dataset.job ?? dataset.example) run(dataset.job ?? dataset.example);
 });
-cancel.addEventListener("click", () => {
-  running.abort();
-  show({ said: "Stopped." });
+// The result is only hidden, so that an undo in the box brings it back with the user's choices.
+document.getElementById("text").addEventListener("input", ({ target }) => {
+  if (panel.classList.toggle("outdated", shown.text !== undefined && shown.text !== target.value)) stopper.abort();
 });
+for (const choice of [format, model]) choice.addEventListener("change", () => shown.name && run(shown.name));
+cancel.addEventListener("click", () => stopper.abort());
+
+document.getElementById("open").addEventListener("click", () => chooser.click());
+chooser.addEventListener("change", () => take(chooser.files[0]).then(() => (chooser.value = "")));
+for (const kind of ["dragover", "drop"]) {
+  document.addEventListener(kind, (event) => {
+    if (!event.dataTransfer.types.includes("Files")) return;
+    event.preventDefault();
+    if (kind === "drop") take(event.dataTransfer.files[0]);
+  });
+}
+
+fetch("health")
+  .then((response) => response.json())
+  .then(({ models }) => model.append(...models.map((name) => new Option(MODELS[name] ?? name, name))))
+  .catch(() => report("The server's list of models could not be fetched."));

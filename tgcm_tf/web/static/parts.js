@@ -1,10 +1,24 @@
-// What every view uses: making elements, and asking the server.
+// What every view uses: making elements, and putting figures into words.
 
 /** An element. Strings among the children become text, never markup. */
 export function make(tag, properties = {}, ...children) {
   const element = Object.assign(document.createElement(tag), properties);
   element.append(...children);
   return element;
+}
+
+export function button(label, onclick, className = "") {
+  return make("button", { type: "button", onclick, className }, label);
+}
+
+/** `confidence` is a probability, or null. */
+export function card(title, confidence, ...children) {
+  const sure = confidence === null ? "" : make("span", { className: "note end" }, `Confidence ${percent(confidence)}`);
+  return make("article", { className: "card" }, make("div", { className: "top" }, make("h2", {}, title), sure), ...children);
+}
+
+export function folded(title, ...children) {
+  return make("details", {}, make("summary", {}, title), ...children);
 }
 
 /** Never 0% or 100%, which a model cannot know. */
@@ -14,20 +28,5 @@ export function percent(probability) {
 }
 
 export function count(number, noun) {
-  return `${number} ${noun}${number === 1 ? "" : "s"}`;
-}
-
-/** A route's answer and its warnings. A refusal is thrown with its cause. */
-export async function ask(route, body, signal) {
-  let response;
-  try {
-    const post = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
-    response = await fetch(route, { ...(body && post), signal });
-  } catch (error) {
-    throw signal?.aborted ? error : new Error("The server cannot be reached. Check that it is still running.");
-  }
-  const answer = await response.json().catch(() => null);
-  signal?.throwIfAborted();
-  if (!response.ok || !answer) throw new Error(answer?.error ?? `The server answered with status ${response.status}.`);
-  return { answer, warnings: JSON.parse(response.headers.get("Tgcm-Warnings") ?? "[]") };
+  return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 }

@@ -1,0 +1,61 @@
+"""The text round a paragraph: its heading and its neighbours."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import chain
+from typing import NamedTuple
+
+from tgcm_tf.corpus.markup.document import Block, Paragraph
+from tgcm_tf.jobs.words import key_words
+
+_SENTENCES = 3  # that a model reads on each side
+_PARAGRAPHS = 2  # whose words count, on each side
+
+
+class Context(NamedTuple):
+    """A paragraph's surroundings. Neighbours are in its own section.
+
+    Attributes:
+        heading: That of its section, if there is one.
+        before, after: The nearest sentences on each side.
+        words: The key words of the heading and of the nearest paragraphs.
+        counts: How many paragraphs of the whole document have each key word.
+    """
+
+    heading: str
+    before: list[str]
+    after: list[str]
+    words: set[str]
+    counts: Counter[str]
+
+    @property
+    def sides(self) -> list[list[str]]:
+        """The runs of sentences that one of the paragraph's might go with."""
+        sides = [*filter(None, [self.heading]), *self.before], self.after
+        return [side for side in sides if side]
+
+    def heading_covers(self, sentence: str) -> bool:
+        """Whether the sentence has two of the heading's key words, or its only one."""
+        wanted = key_words(self.heading)
+        return bool(wanted) and len(wanted & key_words(sentence)) >= min(len(wanted), 2)
+
+
+def contexts(blocks: Sequence[Block]) -> list[Context]:
+    """The context of each block. That of a heading, or of a block that is no paragraph, is empty."""
+    paragraphs = {index: block for index, block in enumerate(blocks) if isinstance(block, Paragraph)}
+    words = {index: key_words(" ".join(each.sentences)) for index, each in paragraphs.items()}
+    counts = Counter(chain.from_iterable(words.values()))
+    found = [Context("", [], [], set(), counts)] * len(blocks)
+    sections: list[tuple[str, list[int]]] = [("", [])]
+    for index, paragraph in paragraphs.items():
+        if paragraph.heading:
+            sections.append((" ".join(paragraph.sentences), []))
+        else:
+            sections[-1][1].append(index)
+    for heading, members in sections:
+        for place, index in enumerate(members):
+            sides = members[max(place - _PARAGRAPHS, 0) : place], members[place + 1 : place + 1 + _PARAGRAPHS]
+            before, after = ([each for near in side for each in paragraphs[near].sentences] for side in sides)
+            near_words = key_words(heading).union(*(words[near] for near in chain(*sides)))
+            found[index] = Context(heading, before[-_SENTENCES:], after[:_SENTENCES], near_words, counts)
+    return found
