@@ -116,7 +116,12 @@ def test_a_sentence_alone_is_a_stray_only_if_it_belongs_nowhere():
     (finding,) = review(text=f"# Plan\n\n{SOUND}\n\n{LONE}\n")
     assert (finding.line, finding.kind, finding.sentence, finding.mended) == (5, "stray", LONE, [])
     elsewhere = "# Markets\n\nCopper prices and the dollar fell yesterday"
-    for text in f"{SOUND}\n\n{LONE}\n\n{elsewhere}", f"{SOUND}\n\n- {LONE}", f"{SOUND}\n\n{LONE[:-1]}:", LONE:
+    for text in (
+        f"{SOUND}\n\n{LONE}\n\n{elsewhere}",
+        f"{SOUND}\n\n- {LONE}",
+        f"{SOUND}\n\n{LONE[:-1]} as follows.",
+        LONE,
+    ):
         assert review(text=f"# Plan\n\n{text}") == []
 
 
@@ -214,6 +219,10 @@ def test_a_word_file_numbers_its_paragraphs_and_a_comment_silences_one(save):
     document.add_comment(document.add_paragraph(STRAY).runs, "Is this right?")
     document.save(file := io.BytesIO())
     assert places(review(save(file.getvalue(), "a.docx"))) == [(3, "stray")]
+
+
+def test_the_labels_of_a_list_in_plain_text_are_no_sentences():
+    assert review(text="".join(f"{label}. {each}\n" for label, each in zip("ABC", steps(2, 1, 3), strict=True))) == []
 
 
 def test_what_is_not_prose_is_passed_over():

@@ -77,3 +77,11 @@ def test_review_gives_no_all_clear_in_another_language(save, capsys):
         tgcm_tf.review(text=GERMAN)
     assert main(["review", str(save(f"{GERMAN}\n\nEr kam. Sie ging.\n"))]) == 2
     assert "checked 0 paragraphs in 1 file: 0 findings. Skipped: 2 in another language." in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("words", [[], ["--model", "bundled"]])
+def test_a_paragraphs_language_is_told_once(words, monkeypatch, save):
+    told = []
+    monkeypatch.setattr("tgcm_tf.corpus.text.languages._detect", lambda text: told.append(text) or "en")
+    assert main(["order", str(save(json.dumps(["It came back.", "The dog ran off."]), "a.jsonl")), *words]) == 0
+    assert told == ["It came back. The dog ran off."]

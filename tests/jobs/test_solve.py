@@ -230,3 +230,12 @@ def test_the_command(save, capsys):
     assert err.startswith(f"tgcm: error: question 2: {path}, line 8:")
     assert main(["solve", str(save(good)), "--json"]) == 0
     assert json.loads(capsys.readouterr().out) == tgcm_tf.solve(text=good)[0].to_dict()
+
+
+@pytest.mark.parametrize(("opening", "closing"), [("", ""), ("S1. Go 0.\n", ""), ("S1. Go 0.\n", "S9. Go 9.\n")])
+def test_where_the_search_misses_orders_a_reason_is_a_range_that_holds_the_true_figure(opening, closing):
+    sheet = opening + "".join(f"{label}. Go {number}.\n" for number, label in enumerate("ABCDEFG", 1)) + closing
+    (solution,) = tgcm_tf.solve(text=sheet, model=Numbered(sure=0))  # to which every order is as likely as the next
+    low, high = map(int, re.search(r"(\d+)% to (\d+)%", solution.reasons[0]).groups())
+    assert low <= 100 / 7 <= high
+    assert solution.confidence <= 1.001 / math.factorial(7)

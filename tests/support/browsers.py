@@ -96,7 +96,8 @@ class Page:
 
     def press(self, selector, index=0):
         self.wait(selector)
-        if not self.in_view(selector, index):
+        hit = "const box = arguments[0].getBoundingClientRect(); return document.elementFromPoint(box.x + 8, box.y + 8)"
+        if not self.in_view(selector, index) or self.run(hit, target := self.all(selector)[index]) != target:
             self.run("arguments[0].scrollIntoView({block: 'center'})", self.all(selector)[index])
         (actions := self.pointer()).pointer_action.move_to(self.all(selector)[index]).pointer_down().pointer_up()
         actions.perform()

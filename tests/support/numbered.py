@@ -4,19 +4,13 @@ import re
 
 import numpy as np
 
-from tgcm_tf.jobs.review.calibration import Calibration
+from tgcm_tf.jobs.review.calibration import Calibration, Regression
 from tgcm_tf.ordering import Orderer
 from tgcm_tf.ordering.reading import Reading
 
 # Round numbers in place of the fitted ones.
-PLAIN_CALIBRATION = Calibration(
-    prior=0.02,
-    screen=0.0,
-    threshold=0.7,
-    order={"constant": -0.5, "moved": 1.0},
-    stray={"foreign": 1.0, "unplaced": 1.0, "words near": -30.0},
-    lone={"support": -1.0},
-)
+_PLAIN = Regression({"constant": -0.5, "moved": 1.0}, {"foreign": 1.0, "unplaced": 1.0, "words near": -30.0})
+PLAIN_CALIBRATION = Calibration(0.02, suspect=0.5, threshold=0.7, screen=_PLAIN, judge=_PLAIN, lone={"support": -1.0})
 
 
 def steps(*numbers):

@@ -227,6 +227,63 @@ def test_the_schema_has_every_route_and_each_reference_resolves(web):
     assert ordering["properties"]["alternatives"]["items"] == {"$ref": "#/components/schemas/Ordering"}
 
 
+def events(server, name, body):
+    response = call(server, f"/page/{name}", body)
+    assert response.status == 200
+    return list(map(json.loads, response.value.splitlines()))
+
+
+@pytest.mark.parametrize(
+    ("name", "body", "cause"),
+    [
+        ("order", b"{", "not valid JSON"),
+        ("review", {"text": "One.", "model": "runs/mine"}, "Unknown model"),
+        ("write", {"text": "One. Two.", "orders": {"0": [0, 0]}}, "each index"),
+        ("mend", {"text": "One. Two.", "findings": [{"line": 1}]}, "findings.0.file"),
+        ("upload", {"name": "a.docx", "content": "T25lLg=="}, "is not one"),
+        ("upload", {"name": "a.md", "content": ""}, "there is no text"),
+        ("comments", {"name": "a.txt", "content": "T25lLg==", "findings": []}, "a.txt: is not"),
+    ],
+)
+def test_a_stream_ends_with_the_cause_of_its_refusal(name, body, cause, web):
+    assert cause in events(web, name, body)[-1]["error"]
+
+
+def test_a_finding_is_taken_only_for_the_text_that_it_is_about(web):
+    text = "The queen lays all the eggs. The queen lays all the eggs."
+    (finding,) = call(web, "/review", {"text": text}).value
+    assert events(web, "mend", {"text": text, "findings": [finding]})[0] == {"text": text[:28], "left": []}
+    for body in {"text": f"\n{text}", "findings": [finding]}, {"text": text, "findings": [finding | {"order": [7]}]}:
+        assert "does not fit" in events(web, "mend", body)[-1]["error"]
+
+
+def test_a_stream_that_is_abandoned_stops_and_gives_up_its_place(held):
+    held.gate.clear()
+    held.read.clear()
+    connection = send(held, "/page/order", {"text": "\n\n".join([" ".join(steps(2, 1))] * 50)})
+    with connection.getresponse() as response:
+        assert json.loads(response.readline())["total"] == 50
+    connection.close()
+    call(held, "/health")
+    held.gate.set()
+    until(lambda: held.queue._requests == 0)
+    assert len(held.read) < 50
+
+
+def test_a_request_that_the_server_stops_under_is_told_so(monkeypatch):
+    model, gate = Numbered(), threading.Event()
+    reading = model._engine.reading
+    model._engine.reading = lambda sentences: (reading(sentences), gate.wait(60))[0]
+    monkeypatch.setattr(jobs, "load", lambda *_, **__: model)
+    monkeypatch.setattr("tgcm_tf.web.server._GRACE_SECONDS", 0.01)
+    with HttpServer(create_app(), port=0) as server:
+        waiting = send(server, "/order", {"sentences": steps(2, 1)})
+        until(lambda: model.read)
+    gate.set()
+    response = receive(waiting)
+    assert (response.status, response.value) == (503, {"error": "The server is stopping."})
+
+
 def test_a_taken_port_is_named(web):
     with pytest.raises(ServingError, match="the port is taken"):
         HttpServer(None, port=int(web.url.rpartition(":")[2]))

@@ -144,13 +144,10 @@ def test_solving_gives_a_key_and_counts_what_was_not_read(page):
     (line,) = page.texts(".unread .line")
     page.press(".unread .line")
     selected = page.run(
-        "const {value, selectionStart, selectionEnd} = document.activeElement; return value.slice(selectionStart, selectionEnd)"
+        "const box = document.activeElement; return box.value.slice(box.selectionStart, box.selectionEnd)"
     )
-    assert (
-        selected
-        == page.text.split("\n")[int(line.split()[1]) - 1]
-        == page.texts("#numbers div")[int(line.split()[1]) - 1]
-    )
+    index = int(line.split()[1]) - 1
+    assert selected == page.text.split("\n")[index] == page.texts("#numbers div")[index]
 
 
 def test_prose_in_solve_and_a_sheet_in_review_point_to_the_other_job(page):

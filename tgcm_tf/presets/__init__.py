@@ -34,8 +34,6 @@ PRESETS = {
 MULTILINGUAL_LANGUAGES = frozenset("ar bg bn de el es fa fr hi id it ja ko nl pl pt ro ru tr vi zh".split())
 # The fields of `FluencyWeights`, as `tools/presets/thorough.py` fits them.
 FLUENCY_WEIGHTS = 0.87, 0.16
-# The least confidence that a review reports, as `tools/presets/score_review.py --fit --most 300` sets it.
-REVIEW_THRESHOLD = 0.85
 
 MODEL_FILE = "model.keras"  # in a run folder
 

@@ -122,7 +122,7 @@ def comments(_: Models, body: schema.CommentsBody) -> Events:
     yield {"content": base64.b64encode(uploads.with_findings(body.name, body.content, body.findings)).decode()}
 
 
-def _paragraphs(body: schema.SolveBody) -> _Paragraphs:
+def _paragraphs(body: schema.SolveBody | schema.WriteBody) -> _Paragraphs:
     guessed, text = [body.format], Text(body.text)
 
     def guess(sample: list[Line], table: bool) -> str:

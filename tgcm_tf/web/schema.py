@@ -1,9 +1,9 @@
 """The pydantic models of request and response bodies, which validate requests and make the OpenAPI schema."""
 
 from dataclasses import fields
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
-from pydantic import Base64Bytes, BaseModel, ConfigDict, Field, Strict, create_model
+from pydantic import Base64Bytes, BaseModel, ConfigDict, Field, create_model
 
 from tgcm_tf.core import results
 from tgcm_tf.jobs.exams import printing
@@ -66,21 +66,29 @@ class PageSolveBody(SolveBody):
     anyway: bool = Field(False, description="Whether to solve text that looks like prose.")
 
 
-class WriteBody(SolveBody):
-    orders: dict[int, list[int]] = Field(strict=False, description="The new order of each paragraph, by its number.")
+class _Converted(Body):
+    """A body whose JSON values become other types: dataclasses, bytes, and keys that are numbers."""
+
+    model_config = ConfigDict(strict=False)
 
 
-class MendBody(SolveBody):
-    findings: list[Annotated[Finding, Strict(False)]]
+class WriteBody(_Converted):
+    text: str
+    orders: dict[int, list[int]] = Field(description="The new order of each paragraph, by its number.")
 
 
-class FileBody(Body):
+class MendBody(_Converted):
+    text: str
+    findings: list[Finding]
+
+
+class FileBody(_Converted):
     name: str
-    content: Base64Bytes = Field(strict=False)
+    content: Base64Bytes
 
 
 class CommentsBody(FileBody):
-    findings: list[Annotated[Finding, Strict(False)]]
+    findings: list[Finding]
 
 
 class _QuizAnswer(_Strict):

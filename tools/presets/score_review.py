@@ -8,8 +8,8 @@ import argparse
 import re
 import sys
 from collections import Counter
-from collections.abc import Iterator
-from itertools import chain, pairwise
+from collections.abc import Callable, Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,9 +26,9 @@ from tgcm_tf.core.paragraphs import as_line
 from tgcm_tf.corpus.choices import Choices
 from tgcm_tf.corpus.text.lines import Text
 from tgcm_tf.jobs.review.cache import Cache, cache_folder
-from tgcm_tf.jobs.review.calibration import CALIBRATION, CALIBRATION_FILE, Calibration, Weights
+from tgcm_tf.jobs.review.calibration import CALIBRATION, CALIBRATION_FILE, Calibration, Regression
 from tgcm_tf.jobs.review.diagnosis import Examiner
-from tgcm_tf.jobs.review.evidence import weigh_lone_sentence
+from tgcm_tf.jobs.review.evidence import Evidence, Features, weigh_lone_sentence
 from tgcm_tf.jobs.review.examiners import examiners
 from tgcm_tf.jobs.review.findings import ORDER, Finding
 from tgcm_tf.jobs.review.passages import Passage, leads_on, read_draft
@@ -37,12 +37,14 @@ from tgcm_tf.jobs.review.reviewer import Reviewer, parts
 from tgcm_tf.presets import CAREFUL
 
 FALSE_ALARMS = 0.007  # that `--fit` allows in each group, which leaves room under 1% for chance
-SUSPECTS = 0.2  # the share of sound paragraphs that the screen passes on, which sets a review's speed
+SUSPECTS = 0.25  # the share of sound paragraphs that the screen passes on, which sets a review's speed
 RIDGE = 1.0
 MODERN = "techdocs", "essays", SECTIONS
 UNSEEN = "carpentry/", "tokio/"  # projects of `techdocs` that no model is trained on
 FAULTS = {"stray": "A stray", "shuffled": "Shuffled", "moved": "One moved", "same": "A stray from the same document"}
 FAULTS[LONE] = "A stray alone"
+
+Weighed = tuple[Case, list[str], Evidence]
 
 
 class Trial(NamedTuple):
@@ -64,12 +66,11 @@ class Outcome(NamedTuple):
 
 
 class Example(NamedTuple):
-    """A row to fit. Of the two `allowed` kinds of finding, `label` is the right one's number from 1, or 0."""
+    """The features of each fault that a case could have, by `order` or a stray's index, and the right one."""
 
     kind: str
-    features: Weights
-    allowed: tuple[bool, bool]
-    label: int
+    faults: dict[int | str, Features]
+    fault: int | str | None
 
 
 def trial_of(corpus: str, case: Case) -> Trial:
@@ -111,15 +112,15 @@ def shares(trials: list[Trial], prior: float) -> dict[str, float]:
 
 
 def fit(trials: list[Trial], screen: Examiner, judge: Examiner, prior: float) -> Calibration:
-    read = [(trial.case, trial.passage) for trial in trials if trial.passage]
-    sound = [
-        screen.diagnose(p.sentences).fault for case, p in read if case.kind == SOUND and 1 < len(p.sentences) <= 12
-    ]
-    calibration = CALIBRATION._replace(prior=prior, screen=round(float(np.quantile(sound, 1 - SUSPECTS)), 2))
-    reviewer, weights = Reviewer(screen, judge, calibration=calibration), shares(trials, prior)
-    order, stray = _regression([each for case, p in read for each in _paragraph_example(case, p, reviewer)], weights)
-    lone, _ = _regression([each for case, p in read for each in _lone_example(case, p, screen, judge)], weights)
-    calibration = calibration._replace(order=order, stray=stray, lone=lone, threshold=0.01)
+    """The screen is fitted first, then the judge on what that passes on, and then the threshold."""
+    read, weights = [(trial.case, trial.passage) for trial in trials if trial.passage], shares(trials, prior)
+    screened = _weighed(read, Reviewer(screen, judge).screen)
+    calibration = CALIBRATION._replace(prior=prior, screen=_regression(_examples(screened), weights), threshold=0.01)
+    sound = [calibration.screen.fault(evidence) for case, _, evidence in screened if case.kind == SOUND]
+    calibration = calibration._replace(suspect=round(float(np.quantile(sound, 1 - SUSPECTS)), 5))
+    judged = _examples(_weighed(read, Reviewer(screen, judge, calibration=calibration).weigh))
+    lone = _regression(list(_lone_examples(read, screen, judge)), weights).order
+    calibration = calibration._replace(judge=_regression(judged, weights), lone=lone)
     reviewer = Reviewer(screen, judge, calibration=calibration)
     groups = groups_of([outcome_of(trial, reviewer) for trial in trials if trial.case.kind == SOUND])
     bounded = (groups[name] for name in (*(f"`{name}`" for name in MODERN), "The nine prose sets"))
@@ -127,41 +128,58 @@ def fit(trials: list[Trial], screen: Examiner, judge: Examiner, prior: float) ->
     return calibration._replace(threshold=float(np.floor(100 * least) + 1) / 100)
 
 
-def _paragraph_example(case: Case, passage: Passage, reviewer: Reviewer) -> Iterator[Example]:
+def _weighed(read: list[tuple[Case, Passage]], weigh: Callable[[Passage, range], Evidence | None]) -> list[Weighed]:
     """A paragraph that is read in several parts is left out, since its fault may be in any of them."""
-    sentences = passage.sentences
-    part, *others = parts(len(sentences) - leads_on(sentences[-1]))
-    is_wanted = len(part) > 1 and not others and case.kind in (SOUND, *STRAYS, *ORDERS)
-    if is_wanted and (evidence := reviewer.weigh(passage, part)):
-        rest = [each for index, each in enumerate(sentences) if index != evidence.stray]
-        label = 1 if case.kind in ORDERS else 2 * (case.kind in STRAYS and _is_sound(rest, case))
-        yield Example(case.kind, evidence.features, (True, evidence.stray is not None), label)
+    weighed = []
+    for case, passage in read:
+        part, *others = parts(len(passage.sentences) - leads_on(passage.sentences[-1]))
+        is_wanted = len(part) > 1 and not others and case.kind in (SOUND, *STRAYS, *ORDERS)
+        if is_wanted and (evidence := weigh(passage, part)):
+            weighed.append((case, passage.sentences, evidence))
+    return weighed
 
 
-def _lone_example(case: Case, passage: Passage, screen: Examiner, judge: Examiner) -> Iterator[Example]:
-    is_wanted = len(passage.sentences) == 1 and case.kind in (SOUND, SPLIT, LONE)
-    if is_wanted and (features := weigh_lone_sentence(passage.sentences[0], passage.context, screen, judge)):
-        yield Example(case.kind, features, (True, False), int(case.kind == LONE))
+def _examples(weighed: list[Weighed]) -> list[Example]:
+    def example(case: Case, sentences: list[str], evidence: Evidence) -> Example:
+        strays = (at for at in evidence.strays if _is_sound(sentences[:at] + sentences[at + 1 :], case))
+        faults: dict[int | str, Features] = {ORDER: evidence.order, **dict(evidence.strays.items())}
+        return Example(case.kind, faults, ORDER if case.kind in ORDERS else next(strays, None))
+
+    return [example(*each) for each in weighed]
 
 
-def _regression(examples: list[Example], weights: dict[str, float]) -> list[dict[str, float]]:
-    """The weights of each of two kinds of finding, by multinomial logistic regression with a ridge penalty."""
-    names = sorted(set(chain.from_iterable(each.features for each in examples)))
-    features = np.array([[each.features.get(name, 0.0) for name in names] for each in examples])
-    barred = np.where([(True, *each.allowed) for each in examples], 0.0, -1e9)
-    wanted, counts = np.eye(3)[[each.label for each in examples]], np.array([weights[each.kind] for each in examples])
-    counts *= wanted[:, 1:].sum() / (counts @ wanted[:, 1:]).sum()  # so that a fault counts once against the penalty
-    penalty = RIDGE * np.array([[name != "constant"] for name in names])
+def _lone_examples(read: list[tuple[Case, Passage]], screen: Examiner, judge: Examiner) -> Iterator[Example]:
+    """With one kind of fault, the regression's weights for `order` are those of a plain logistic one."""
+    for case, passage in read:
+        is_wanted = len(passage.sentences) == 1 and case.kind in (SOUND, SPLIT, LONE)
+        if is_wanted and (features := weigh_lone_sentence(passage.sentences[0], passage.context, screen, judge)):
+            yield Example(case.kind, {ORDER: features}, ORDER if case.kind == LONE else None)
 
-    def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
-        table = flat.reshape(-1, 2)
-        logits = np.pad(features @ table, [(0, 0), (1, 0)]) + barred
-        logs = logits - np.logaddexp.reduce(logits, axis=1, keepdims=True)
-        slope = features.T @ (counts[:, None] * (np.exp(logs) - wanted))[:, 1:] + penalty * table
-        return (penalty * table**2).sum() / 2 - counts @ (wanted * logs).sum(axis=1), slope.ravel()
 
-    table = minimize(loss, np.zeros(2 * len(names)), jac=True, method="BFGS").x.reshape(-1, 2)
-    return [dict(zip(names, column.round(3).tolist(), strict=True)) for column in table.T]
+def _regression(examples: list[Example], weights: dict[str, float]) -> Regression:
+    """Fits by maximum likelihood with a ridge penalty. The table has a row for each fault of each example."""
+    rows = [
+        (number, fault == each.fault, {(fault == ORDER, name): value for name, value in features.items()})
+        for number, each in enumerate(examples)
+        for fault, features in each.faults.items()
+    ]
+    names = sorted({name for *_, features in rows for name in features})
+    table = np.array([[features.get(name, 0.0) for name in names] for *_, features in rows])
+    owners, right = np.array([row[0] for row in rows]), np.array([row[1] for row in rows])
+    counts = np.array([weights[each.kind] for each in examples])
+    counts /= counts[owners[right]].mean()  # so that a fault counts once against the penalty
+    penalty = RIDGE * np.array([name != "constant" for _, name in names])
+
+    def loss(fitted: np.ndarray) -> tuple[float, np.ndarray]:
+        logits, totals = table @ fitted, np.zeros(len(examples))
+        np.logaddexp.at(totals, owners, logits)
+        slope = table.T @ (counts[owners] * (np.exp(logits - totals[owners]) - right)) + penalty * fitted
+        return counts @ totals - counts[owners] @ (right * logits) + penalty @ fitted**2 / 2, slope
+
+    fitted = dict(zip(names, minimize(loss, np.zeros(len(names)), jac=True).x.round(3).tolist(), strict=True))
+    return Regression(
+        *({name: w for (kind, name), w in fitted.items() if kind == is_order} for is_order in (True, False))
+    )
 
 
 def print_tables(outcomes: list[Outcome], calibration: Calibration) -> None:
@@ -216,7 +234,7 @@ def main() -> None:
         screen, judge = examiners(args.model, lambda: load_model(args, "auto"), cache)
         calibration = fit(trials, screen, judge, args.prior) if args.fit else CALIBRATION
         if args.fit:
-            write_json(CALIBRATION_FILE, calibration._asdict())
+            write_json(CALIBRATION_FILE, calibration.to_dict())
         reviewer = Reviewer(screen, judge, calibration=calibration)
         print_tables([outcome_of(trial, reviewer) for trial in trials], calibration)
 

@@ -78,11 +78,19 @@ def _blocks(run: list[Line]) -> Iterator[Block]:
     elif len(run) > _GLANCE and not any(is_finished(text) or holds_several(text) for text in texts):
         yield from (block for line in run for block in _line_of_data(line))
     else:
-        for lines in _paragraphs(run):
-            text = unwrap([line.text for line in lines])
-            label = find_label(text)
-            text = label.text if label and not label.like_an_initial else text
-            yield from paragraph_of([Run(text)], lines[0].where, lines[0].number)
+        yield from _prose(run)
+
+
+def _prose(run: list[Line]) -> Iterator[Block]:
+    """A label such as `A.` may be an initial, unless the run has several."""
+    paragraphs = [(lines[0], unwrap([line.text for line in lines])) for lines in _paragraphs(run)]
+    labels = [find_label(text) for _, text in paragraphs]
+    is_list = sum(map(bool, labels)) > 1
+    for (first, text), label in zip(paragraphs, labels, strict=True):
+        keys = {}
+        if label and (is_list or not label.like_an_initial):
+            text, keys = label.text, {"list_key": run[0].number, "item_key": first.number}
+        yield from paragraph_of([Run(text)], first.where, first.number, **keys)
 
 
 def _line_of_data(line: Line) -> list[Block]:

@@ -2,44 +2,64 @@
 
 import json
 import math
-from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from tgcm_tf.jobs.review.evidence import Evidence, Features
 
 CALIBRATION_FILE = Path(__file__).with_name("calibration.json")
 
-Weights = Mapping[str, float]
+
+class Regression(NamedTuple):
+    """A multinomial logistic regression: each feature's weight in the log-odds of a fault, against there being none."""
+
+    order: Features
+    stray: Features
+
+    def chances(self, evidence: Evidence) -> tuple[float, dict[int, float]]:
+        """That the order is wrong, and that each sentence is a stray."""
+        order = _odds(self.order, evidence.order)
+        strays = {index: _odds(self.stray, features) for index, features in evidence.strays.items()}
+        total = 1 + order + sum(strays.values())
+        return order / total, {index: odds / total for index, odds in strays.items()}
+
+    def fault(self, evidence: Evidence) -> float:
+        """The chance of any fault."""
+        order, strays = self.chances(evidence)
+        return order + sum(strays.values())
 
 
 class Calibration(NamedTuple):
-    """A multinomial logistic regression, and the two cut-offs that go with it.
+    """All the fitted constants.
 
     Attributes:
         prior: The share of paragraphs that is taken to have a fault. The weights include it.
-        screen: The least log-odds of a fault at which the screen passes a paragraph to the judge.
+        suspect: The least chance of a fault at which the screen passes a paragraph to the judge.
         threshold: The default for the least confidence to report.
-        order, stray: Each feature's weight in the log-odds of that finding, against a sound paragraph.
-        lone: The same for a paragraph of one sentence that belongs nowhere.
+        screen, judge: The weights for each one's evidence.
+        lone: The weights for a paragraph of one sentence.
     """
 
     prior: float
-    screen: float
+    suspect: float
     threshold: float
-    order: Weights
-    stray: Weights
-    lone: Weights
+    screen: Regression
+    judge: Regression
+    lone: Features
 
-    def confidences(self, features: Weights, has_stray: bool) -> tuple[float, float]:
-        """The chances that an `order` finding would be right, and that a `stray` one would."""
-        order, stray = _odds(self.order, features), _odds(self.stray, features) if has_stray else 0.0
-        return order / (1 + order + stray), stray / (1 + order + stray)
-
-    def lone_confidence(self, features: Weights) -> float:
+    def lone_chance(self, features: Features) -> float:
         return (odds := _odds(self.lone, features)) / (1 + odds)
 
+    def to_dict(self) -> dict[str, Any]:
+        return self._asdict() | {"screen": self.screen._asdict(), "judge": self.judge._asdict()}
 
-def _odds(weights: Weights, features: Weights) -> float:
+    @classmethod
+    def from_dict(cls, fields: dict[str, Any]) -> "Calibration":
+        return cls(**fields)._replace(screen=Regression(**fields["screen"]), judge=Regression(**fields["judge"]))
+
+
+def _odds(weights: Features, features: Features) -> float:
     return math.exp(min(math.fsum(weights.get(name, 0.0) * value for name, value in features.items()), 30.0))
 
 
-CALIBRATION = Calibration(**json.loads(CALIBRATION_FILE.read_text(encoding="utf-8")))
+CALIBRATION = Calibration.from_dict(json.loads(CALIBRATION_FILE.read_text(encoding="utf-8")))

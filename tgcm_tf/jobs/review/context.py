@@ -34,10 +34,10 @@ class Context(NamedTuple):
         sides = [*filter(None, [self.heading]), *self.before], self.after
         return [side for side in sides if side]
 
-    def heading_covers(self, sentence: str) -> bool:
-        """Whether the sentence has two of the heading's key words, or its only one."""
+    def heading_covers(self, words: set[str]) -> bool:
+        """Whether a sentence's key words include two of the heading's, or its only one."""
         wanted = key_words(self.heading)
-        return bool(wanted) and len(wanted & key_words(sentence)) >= min(len(wanted), 2)
+        return bool(wanted) and len(wanted & words) >= min(len(wanted), 2)
 
 
 def contexts(blocks: Sequence[Block]) -> list[Context]:

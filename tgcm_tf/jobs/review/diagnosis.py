@@ -40,15 +40,6 @@ class Diagnosis(NamedTuple):
     def order(self) -> float:
         return _log_mean([self.shuffled, self.moved])
 
-    @property
-    def strays(self) -> list[float]:
-        return [foreign + unplaced for foreign, unplaced in zip(self.foreign, self.unplaced, strict=False)]
-
-    @property
-    def fault(self) -> float:
-        """Of two sentences that do not go together, neither is the stray."""
-        return _log_sum([self.order, *(self.strays if len(self.unplaced) > 2 else ())])
-
 
 class Examiner:
     """A model that is opened on first use, and whose answers are kept in a cache. Threads may share it.
@@ -74,17 +65,17 @@ class Examiner:
         """Reads two or more sentences once, as they stand or as they follow the sentence `lead`."""
         count, each = len(sentences), placings(len(sentences))
         orders = sorted(set(chain(*each)))  # the order given comes first
-        logs, belongs = self._remembered("orders", [sentences, lead], lambda: self._score(sentences, lead, orders))
+        logs, belongs = self._remembered("placings", [sentences, lead], lambda: self._score(sentences, lead, orders))
         (given, *others), log_probs = logs, dict(zip(orders, logs, strict=True))
         shuffled = math.log(max(-math.expm1(given), _TINY) / (math.factorial(count) - 1))
         unplaced = [_log_mean(map(log_probs.__getitem__, placed)) - given for placed in each]
-        foreign = [-log_odds(chance) for chance in belongs or ()]
+        foreign = [-_log_odds(chance) for chance in belongs or ()]
         return Diagnosis(shuffled - given, _log_mean(others) - given, foreign, unplaced, log_probs)
 
-    def support(self, sentence: str, others: list[str]) -> float | None:
-        """The log-odds that a sentence belongs with the others, if the model can tell."""
+    def support(self, sentence: str, others: list[str]) -> float:
+        """The log-odds that a sentence belongs with the others. To a model that cannot tell, it surely does."""
         belongs = self._remembered("belongs", [sentence, others], lambda: self.model.score([*others, sentence]).belongs)
-        return log_odds(belongs[-1]) if belongs else None
+        return _log_odds(belongs[-1] if belongs else 1.0)
 
     def best_orders(self, sentences: list[str]) -> dict[Order, float]:
         """The likeliest few orders, with their log-probabilities."""
@@ -100,20 +91,20 @@ class Examiner:
             scores = self.model.score_orders(sentences, orders)
             return [score.log_prob for score in scores], scores[0].belongs
         scores = self.model.score_orders([*sentences, lead], [(len(sentences), *order) for order in orders])
-        return [min(score.log_prob - math.log(max(score.steps[0], 1e-300)), 0.0) for score in scores], None
+        belongs = scores[0].belongs
+        return [
+            min(score.log_prob - math.log(max(score.steps[0], 1e-300)), 0.0) for score in scores
+        ], belongs and belongs[1:]
 
     def _remembered(self, question: str, about: Any, ask: Callable[[], Any]) -> Any:
         return self._cache.remembered([self.identity, question, about], ask) if self._cache else ask()
 
 
-def log_odds(probability: float) -> float:
+def _log_odds(probability: float) -> float:
     probability = min(max(probability, _TINY), 1 - _TINY)
     return math.log(probability / (1 - probability))
 
 
-def _log_sum(logs: list[float]) -> float:
-    return (top := max(logs)) + math.log(math.fsum(math.exp(log - top) for log in logs))
-
-
 def _log_mean(logs: Iterable[float]) -> float:
-    return _log_sum(listed := list(logs)) - math.log(len(listed))
+    top = max(listed := list(logs))
+    return top + math.log(math.fsum(math.exp(log - top) for log in listed) / len(listed))

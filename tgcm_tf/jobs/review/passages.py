@@ -1,5 +1,6 @@
 """Selecting the paragraphs of a document that a review checks, and counting those that it skips."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -17,6 +18,8 @@ from tgcm_tf.errors import InputError
 from tgcm_tf.jobs.review.context import Context, contexts
 
 ONE_SENTENCE = "with one sentence or less"
+
+_POINTS_ON = re.compile(r"(?i)\b(?:below(?! \w+\b(?<! is)(?<! are))|the following|as follows|like (?:this|so)\W*$)")
 
 
 class Passage(NamedTuple):
@@ -73,19 +76,19 @@ def _items(block: Block) -> Iterator[Block]:
 
 
 def _cause_to_skip(paragraph: Paragraph, context: Context) -> str | None:
-    """A sentence alone is reviewed only in running text, where it has neighbours to be compared with."""
+    """A sentence alone is reviewed only in running text, after other text of its section."""
     sentences = paragraph.sentences
     if paragraph.ignored:
         return IGNORED
     if len(sentences) > 1:
         return None if is_prose(sentences) else NOT_PROSE
-    is_running = sentences and not paragraph.aside and paragraph.list_key is None and (context.before or context.after)
+    is_running = sentences and not paragraph.aside and paragraph.list_key is None and context.before
     return None if is_running and is_finished(sentences[0]) and not leads_on(sentences[0]) else ONE_SENTENCE
 
 
 def leads_on(sentence: str) -> bool:
     """Whether it belongs to the list or the code that follows it."""
-    return sentence.endswith((":", "："))
+    return sentence.endswith((":", "：")) or bool(_POINTS_ON.search(sentence[-300:]))
 
 
 def _with_languages(parts: list[Part]) -> list[Part]:

@@ -12,7 +12,7 @@ from tgcm_tf.jobs.review.passages import Draft, Passage, leads_on
 Words = tuple[str, ...]
 
 # The confidence of a repeat, set by judgement. Manuals repeat a warning or an option's description on purpose.
-_IN_PARAGRAPH, _REWORDED, _IN_RUN, _FAR_APART = 0.9, 0.6, 0.7, 0.05
+_IN_PARAGRAPH, _REWORDED, _IN_RUN, _FAR_APART, _SHORT_AND_FAR = 0.9, 0.6, 0.7, 0.4, 0.05
 _FEWEST_WORDS, _FEWEST_FAR_APART = 6, 20
 _LEAST_KEPT = 0.75  # of a sentence's words, in a shorter copy
 _REACH = 20  # sentences back, in which a reworded copy is looked for
@@ -43,7 +43,8 @@ def find_repeats(draft: Draft) -> dict[int, list[Finding]]:
         else:
             found[id(passage)] = list(_sentences(passage, own, here, sentences))
             if first and copies[tuple(own)] == 2 and len(own) > 1 and size >= _FEWEST_FAR_APART:
-                found[id(passage)].append(repeat_finding(passage, None, first.line, _FAR_APART))
+                confidence = _FAR_APART if len(own) > 2 else _SHORT_AND_FAR
+                found[id(passage)].append(repeat_finding(passage, None, first.line, confidence))
             paragraphs[tuple(own)] = here
             sentences |= dict.fromkeys(own, here)
     return found

@@ -10,7 +10,8 @@ from typing import NamedTuple
 from tgcm_tf.corpus.text.languages import ENGLISH
 from tgcm_tf.errors import InputError
 from tgcm_tf.jobs.review.calibration import CALIBRATION, Calibration
-from tgcm_tf.jobs.review.diagnosis import Examiner, log_odds
+from tgcm_tf.jobs.review.context import Context
+from tgcm_tf.jobs.review.diagnosis import Examiner
 from tgcm_tf.jobs.review.evidence import Evidence, weigh_lone_sentence, weigh_paragraph
 from tgcm_tf.jobs.review.findings import ORDER, Finding, order_finding, stray_finding
 from tgcm_tf.jobs.review.passages import Draft, Passage, leads_on
@@ -49,9 +50,7 @@ class Reviewer:
     ) -> None:
         self._screen, self._judge, self._calibration = screen, judge, calibration or CALIBRATION
         check_threshold(threshold := self._calibration.threshold if threshold is None else threshold)
-        self._least_odds = self._calibration.screen + min(
-            log_odds(threshold) - log_odds(self._calibration.threshold), 0
-        )
+        self._suspect = self._calibration.suspect * min(threshold / self._calibration.threshold, 1)
         self.threshold, self.identity = threshold, [screen.identity, judge.identity, threshold, self._calibration]
 
     def review(self, drafts: Sequence[Draft], threads: int = 1) -> Iterator[Reviewed]:
@@ -88,13 +87,19 @@ class Reviewer:
                     findings += [finding] if all(each.index != finding.index for each in findings) else []
         return Reviewed(passage, sorted(findings, key=lambda each: each.index))
 
+    def screen(self, passage: Passage, part: Sequence[int]) -> Evidence:
+        """The screen's evidence on the sentences at these places."""
+        sentences, context = _excerpt(passage, part)
+        return weigh_paragraph(sentences, context, self._screen.diagnose(sentences))
+
     def weigh(self, passage: Passage, part: Sequence[int]) -> Evidence | None:
-        """The evidence on the sentences at these places, or None if the screen finds them sound."""
-        sentences, context = [passage.sentences[place] for place in part], passage.context
-        if (screened := self._screen.diagnose(sentences)).fault < self._least_odds:
+        """The judge's evidence on them, or None if the screen finds them sound."""
+        if self._calibration.screen.fault(evidence := self.screen(passage, part)) < self._suspect:
             return None
-        context = context._replace(before=passage.sentences[: min(part)][-3:] or context.before)
-        return weigh_paragraph(sentences, context, screened, self._screen, self._judge)
+        (sentences, context), screened = _excerpt(passage, part), evidence.diagnosis
+        found = screened if self._judge is self._screen else self._judge.diagnose(sentences)
+        in_context = self._screen.diagnose(sentences, context.before[-1]) if context.before else screened
+        return weigh_paragraph(sentences, context, found, in_context)
 
     def _findings(self, passage: Passage, part: list[int]) -> Iterator[Finding]:
         """One fault hides another, so the sentences are read again as each finding would leave them."""
@@ -111,18 +116,27 @@ class Reviewer:
     def _likeliest(self, passage: Passage, part: list[int]) -> Finding | None:
         if len(part) < 2 or not (evidence := self.weigh(passage, part)):
             return None
-        order, stray = self._calibration.confidences(evidence.features, evidence.stray is not None)
+        order, strays = self._calibration.judge.chances(evidence)
+        stray, index = max(((chance, index) for index, chance in strays.items()), default=(0.0, 0))
         if max(order, stray) < self.threshold:
             return None
-        if evidence.stray is not None and stray > order:
-            return stray_finding(passage, part[evidence.stray], stray)
+        if stray > order:
+            return stray_finding(passage, part[index], stray)
         searched = self._judge.best_orders([passage.sentences[place] for place in part])
         return order_finding(passage, part, searched | evidence.diagnosis.log_probs, order)
 
     def _lone(self, passage: Passage) -> Iterator[Finding]:
         features = weigh_lone_sentence(passage.sentences[0], passage.context, self._screen, self._judge)
-        if features and (confidence := self._calibration.lone_confidence(features)) >= self.threshold:
+        if features and (confidence := self._calibration.lone_chance(features)) >= self.threshold:
             yield stray_finding(passage, 0, confidence)
+
+
+def _excerpt(passage: Passage, part: Sequence[int]) -> tuple[list[str], Context]:
+    """The sentences at these places, and their context. That of a later part is the paragraph's own start."""
+    before = passage.sentences[: min(part)] if len(passage.sentences) > _WHOLE else []
+    return [passage.sentences[place] for place in part], passage.context._replace(
+        before=before or passage.context.before
+    )
 
 
 def parts(count: int) -> list[range]:

@@ -9,7 +9,8 @@ export function output(title, name, crlf = false) {
   const shown = folded("Show the text", box);
   const copy = button("Copy", copyText, "copy");
   const download = button("Download", () => save(name(), crlf ? box.value.replaceAll("\n", "\r\n") : box.value), "download");
-  const top = make("div", { className: "top" }, make("h2", {}, title), make("span", { className: "end" }), copy, download);
+  const buttons = make("div", { className: "top end" }, copy, download);
+  const top = make("div", { className: "top" }, make("h2", {}, title), buttons);
 
   async function copyText() {
     try {
@@ -31,7 +32,7 @@ export function output(title, name, crlf = false) {
   }
 
   set(null);
-  return { element: make("div", { className: "card output" }, top, shown), top, set };
+  return { element: make("div", { className: "card output" }, top, shown), buttons, set };
 }
 
 /** A function that runs `work(signal)` once its calls have paused, and aborts any earlier run. */

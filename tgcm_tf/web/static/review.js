@@ -58,7 +58,7 @@ export function reviewView({ request, file, signal, report, state, run, options 
   const all = button("Accept all", () => choose(open(), "accepted"), "accept-all");
   const actions = make("div", { className: "top actions" }, next, all);
   const found = make("div", { hidden: true }, mended.element, actions, draft);
-  if (file?.word?.text === text) mended.top.append(button("Word file with comments", saveComments, "comments"));
+  if (file?.word?.text === text) mended.buttons.append(button("Word file with comments", saveComments, "comments"));
 
   const mend = latest(
     async (wanted) => {
@@ -139,8 +139,8 @@ export function reviewView({ request, file, signal, report, state, run, options 
     ];
     summary.replaceChildren(...lines.filter(Boolean).map((line) => make("p", {}, ...line)));
     summary.hidden = false;
-    if (entries.length) return `${count(entries.length, "finding")}.`;
     if (sheet) return "This is a job for Solve.";
+    if (entries.length) return `${count(entries.length, "finding")}.`;
     return !checked ? "Nothing was checked." : errors.length ? "No findings, but some of the text was not checked." : "No findings.";
   }
 
