@@ -45,7 +45,7 @@ It is { code. It is not prose.
 Skip this. And this:
 \[ x. Y \]
 \begin{quote}
-Wasps sting. They make no honey.
+Wasps sting. They make \verb|no| honey.
 \end{quote}
 \end{document}
 Notes to self. Not prose.
@@ -82,7 +82,7 @@ def test_restructuredtext_gives_its_prose_and_opens_no_other_file(save):
 def test_latex_gives_the_prose_of_its_body(save):
     assert outline(save(LATEX, "a.tex")) == [
         (4, "Bees", "heading", "aside"),
-        (6, "Café bees use $a. B$ and c. D.|See “Table 1” at the site."),
+        (6, "Café bees use $a. B$ and c. D.|See “Table #” at the site."),
         (7, "A note.|It is short.", "aside"),
         "code or mathematics",
         (13, "Skip this.|And this:", "ignored"),
@@ -101,3 +101,9 @@ def test_broken_markup_names_its_line(read):
         read("One.\n\nTwo }.", "a.tex")
     with pytest.raises(InputError, match="not valid reStructuredText: Malformed table"):
         read("+----+\n| One. Two. |\n+----+\n", "a.rst")
+
+
+def test_a_slip_in_latex_costs_only_its_section(save):
+    first, *others = read_document(save("One {.\n\\section{Bees}\nTwo.", "a.tex"), Choices()).blocks
+    assert isinstance(first, InputError)
+    assert [(each.line, each.sentences) for each in others] == [(2, ["Bees"]), (3, ["Two."])]

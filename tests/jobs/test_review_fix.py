@@ -82,6 +82,7 @@ def test_all_of_a_paragraphs_findings_give_one_mended_paragraph(before, after, s
         ("a.md", f"{ONE} *{TWO} {COPPER}* {THREE}"),
         ("a.md", f"{ONE} [{TWO} {COPPER}](a.md) {THREE}"),
         ("a.md", f"{ONE} {{% if a %}}{COPPER} {TWO}{{% endif %}} {THREE}"),
+        ("a.md", f"{ONE} {TWO} {THREE}<br>{COPPER}"),
         ("a.md", f"{COPPER} # {ONE} {TWO} {THREE}"),
         ("a.md", f"> {ONE} {TWO}\n>\n> {LONE}\n"),
         ("a.html", f"<p>{ONE} <b>{TWO} {COPPER}</b> {THREE}</p>"),

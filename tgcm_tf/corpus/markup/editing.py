@@ -85,7 +85,9 @@ def _splice(document: Document, source: Source, locator: Locator, change: Edit) 
         return _without_lines(source, locator.span(paragraph, 0, 0).line, ranges[0][0], ranges[-1][1], change)
     for index in reversed(gone):
         # Of the gaps on either side, a line break stays, so that the other lines do too.
-        del gaps[min(range(max(index - 1, 0), min(index + 1, len(gaps))), key=lambda at: "\n" in gaps[at])]
+        sides = range(max(index - 1, 0), min(index + 1, len(gaps)))
+        if "<" in gaps.pop(min(sides, key=lambda at: ("<" in gaps[at], "\n" in gaps[at]))):
+            return None
     new = "".join(sentences[index] + gap for index, gap in zip(order, [*gaps, ""], strict=True))
     return _Splice(ranges[0][0], ranges[-1][1], new, change)
 

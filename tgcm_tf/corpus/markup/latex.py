@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable
 from functools import cache
-from itertools import dropwhile
+from itertools import dropwhile, pairwise
 from typing import Any
 
 from pylatexenc import latexwalker as tex
@@ -30,6 +30,7 @@ _NOT_PROSE = re.compile(
 # Their content need not be valid LaTeX, so the parser must not see it.
 _VERBATIM = re.compile(r"(\\begin\{(lstlisting|minted|Verbatim|alltt|comment)\})(.*?)(?=\\end\{\2\})", re.DOTALL)
 _ADDRESS = re.compile(r"(?<=\\url\{)[^{}]*|(?<=\\href\{)[^{}]*")
+_SECTION = re.compile(r"^\\(?:chapter|(?:sub)*section)\b", re.MULTILINE)
 _PARAGRAPH_BREAK = re.compile(r"\n[ \t]*\n\s*")
 
 
@@ -38,14 +39,11 @@ def read_latex(source: Source) -> Document:
     text = _ADDRESS.sub(lambda found: re.sub("[%$]", "_", found[0]), text)
     body = re.search(r"(?m)^[^%\n]*?\\begin\{document\}", text)
     reader, start = _Reader(source.name, text), body.end() if body else 0
-    text = text[: end if (end := text.rfind(r"\end{document}")) >= start else None]
-    try:
-        reader.read(tex.LatexWalker(text, _macros(), tolerant_parsing=False).get_latex_nodes(start)[0])
-    except tex.LatexWalkerError as error:
-        cause, line = getattr(error, "msg", None) or "it ends too soon", reader.line(getattr(error, "pos", None) or 0)
-        raise InputError(f"{source.name}, line {line}: not valid LaTeX ({cause[:100]}).") from None
-    except RecursionError:
-        raise InputError(f"{source.name}: is nested too deeply to read.") from None
+    end = last if (last := text.rfind(r"\end{document}")) >= start else len(text)
+    if reader.parse(start, end):  # then a slip costs only its own section
+        cuts = [start, *(found.start() for found in _SECTION.finditer(text, start, end)), end]
+        for section in pairwise(cuts):
+            reader.blocks += filter(None, [reader.parse(*section)])
     return Document(source.name, reader.blocks)
 
 
@@ -64,17 +62,31 @@ class _Reader:
 
     def __init__(self, name: str, text: str) -> None:
         self.blocks: list[Block] = []
-        self._name, self._ends = name, [end.end() for end in re.finditer("\n", text)]
+        self._name, self._source, self._ends = name, text, [end.end() for end in re.finditer("\n", text)]
         self._plain = LatexNodes2Text(math_mode="verbatim", strict_latex_spaces="based-on-source")
         self._runs: list[Run] = []
         self._asides: list[Any] = []  # such as footnotes, which are read after their paragraph
         self._fields: dict[str, Any] = {}
-        self._first_line, self._ignore = 0, False
+        self._offset, self._first_line, self._ignore = 0, 0, False
 
-    def line(self, position: int) -> int:
-        return bisect_right(self._ends, position) + 1
+    def parse(self, start: int, end: int) -> InputError | None:
+        """Reads a part of the source, or returns the reason why it cannot."""
+        self._offset, walker = start, tex.LatexWalker(self._source[start:end], _macros(), tolerant_parsing=False)
+        try:
+            nodes = walker.get_latex_nodes()[0]
+        except (tex.LatexWalkerError, RecursionError) as error:
+            cause = getattr(error, "msg", None) or "it ends too soon, or is nested too deeply"
+            line = self._line(getattr(error, "pos", None) or 0)
+            return InputError(
+                f"{self._name}, line {line}: not valid LaTeX ({cause[:100]}), so its section is not read."
+            )
+        self._read(nodes)
+        return None
 
-    def read(self, nodes: Iterable[Any], **fields: Any) -> None:
+    def _line(self, position: int) -> int:
+        return bisect_right(self._ends, self._offset + position) + 1
+
+    def _read(self, nodes: Iterable[Any], **fields: Any) -> None:
         """Reads nodes that make paragraphs of their own, which get these fields."""
         self._end_paragraph()
         outer, self._fields = self._fields, self._fields | fields
@@ -103,7 +115,7 @@ class _Reader:
     def _macro(self, node: Any) -> None:
         name, last = node.macroname, list(filter(None, getattr(node.nodeargd, "argnlist", None) or ()))[-1:]
         if name in _HEADINGS:
-            self.read(last, aside=True, heading=True)
+            self._read(last, aside=True, heading=True)
         elif name in _ASIDES:
             self._asides += last
         elif name in _STYLES:
@@ -113,13 +125,15 @@ class _Reader:
             self._fields |= {"item_key": node.pos} if name == "item" else {}
         elif name in _CODE:
             self._add(Run(self._plain.nodelist_to_text(last), atomic=True), node.pos)
+        elif name == "verb":
+            self._add(Run(node.nodeargd.verbatim_text, atomic=True), node.pos)
         elif name in _REFERENCES:
-            self._add(Run("1", atomic=True), node.pos)
+            self._add(Run("#", atomic=True), node.pos)
         elif name in _NOT_SHOWN:
             if "cite" in name:  # so that no space is left before a stop
                 self._runs = list(dropwhile(lambda run: run.text.isspace(), self._runs[::-1]))[::-1]
         else:
-            self._add(Run(self._plain.node_to_text(node), name == "verb"), node.pos)
+            self._add(Run(self._plain.node_to_text(node)), node.pos)
             self._text(node.macro_post_space, node.pos)
 
     def _environment(self, node: Any) -> None:
@@ -130,7 +144,7 @@ class _Reader:
         self._end_paragraph()
         fields = {"list_key": node.pos} if name in _LISTS else {"aside": True} if name[:5] in ("figur", "table") else {}
         ignored, self._ignore = self._ignore or self._fields.get("ignored", False), False
-        self.read(node.nodelist, ignored=ignored, **fields)
+        self._read(node.nodelist, ignored=ignored, **fields)
 
     def _skip(self) -> None:
         self._end_paragraph()
@@ -147,7 +161,7 @@ class _Reader:
     def _add(self, run: Run, position: int) -> None:
         self._runs.append(run)
         if not self._first_line and run.text.strip():
-            self._first_line = self.line(position + len(run.text) - len(run.text.lstrip()))
+            self._first_line = self._line(position + len(run.text) - len(run.text.lstrip()))
 
     def _end_paragraph(self) -> None:
         runs, line, asides = self._runs, self._first_line, self._asides
@@ -156,4 +170,4 @@ class _Reader:
             fields, self._ignore = self._fields | ({"ignored": True} if self._ignore else {}), False
             self.blocks += paragraph_of(runs, f"{self._name}, line {line}", line, **fields)
         for aside in asides:
-            self.read([aside], aside=True)
+            self._read([aside], aside=True)
