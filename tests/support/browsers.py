@@ -114,9 +114,7 @@ class Page:
         return self.all("#text")[0].get_property("value")
 
     def paste(self, text):
-        script = (
-            "text.value = arguments[0]; text.dispatchEvent(new InputEvent('input', {inputType: 'insertFromPaste'}))"
-        )
+        script = "text.value = arguments[0]; text.dispatchEvent(new Event('input'))"
         self.run(f"const text = document.getElementById('text'); {script}", text)
 
     def ask(self, job, text):

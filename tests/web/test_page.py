@@ -84,6 +84,10 @@ def test_a_review_marks_the_draft_and_gives_the_mended_source(page):
     assert page.until(lambda: page.texts(".said") == ["Accepted.", "Dismissed."])
     assert page.copied() == (mended := DRAFT.replace(f"{COPPER} ", ""))
     page.keep("accepted")
+    page.press(".undo")
+    page.until(lambda: page.output() == DRAFT)
+    page.keys("z", control=True)
+    page.until(lambda: page.output() == mended)
     page.press(".undo", 1)
     page.press(".accept-all")
     assert page.download(".download", "mended.md").decode() == mended.replace(MOVED, " ".join(steps(5, 6, 7)))
@@ -290,6 +294,9 @@ def test_a_file_is_opened_or_dropped_and_its_result_downloaded(page, save):
     page.until(lambda: page.text == html)
     page.press("#order")
     assert page.download(".download", "a.ordered.txt").decode() == "\n".join(["Plan", "", *steps(5, 6, 7), ""])
+    page.all("#text")[0].send_keys(Keys.CONTROL, "a")
+    page.keys("Go.")
+    assert (page.text, page.all("#format")[0].get_property("value")) == ("Go.", "")
 
 
 def test_a_word_file_comes_back_with_comments(page, save):

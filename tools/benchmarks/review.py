@@ -12,6 +12,7 @@ from pathlib import Path
 from command import measure
 
 from tgcm_tf.cli.console import run
+from tgcm_tf.cli.options import add_model
 from tgcm_tf.core.files import write_text
 from tgcm_tf.corpus import Record
 from tgcm_tf.corpus.markup.markdown import MarkdownDocument
@@ -19,6 +20,7 @@ from tgcm_tf.corpus.markup.rewriting import rewrite
 from tgcm_tf.corpus.markup.source import Source
 from tgcm_tf.corpus.names import MARKDOWN
 from tgcm_tf.errors import InputError
+from tgcm_tf.presets import CAREFUL
 
 WORDS, GROWTH, RUNS = 20_000, 10, 3
 
@@ -59,7 +61,10 @@ def timed(*arguments: str | Path, runs: int = RUNS) -> tuple[float, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", metavar="FOLDER", type=Path, nargs="+", help=f"with {GROWTH * WORDS:,} words in all")
-    files = [file for folder in parser.parse_args().folders for file in sorted(folder.rglob("*"))]
+    add_model(parser, CAREFUL)
+    args = parser.parse_args()
+    review = "review", "--model", args.model
+    files = [file for folder in args.folders for file in sorted(folder.rglob("*"))]
     files = [file for file in files if file.suffix.lower() in MARKDOWN]
     texts = first_words(files, WORDS)
     with tempfile.TemporaryDirectory() as name:
@@ -73,14 +78,14 @@ def main() -> None:
                 write_text(folder / part / f"{number}.md", text)
         write_text(folder / "whole.md", "\n\n".join(texts))  # since `order` takes one file
         rows = {"`order`": timed("order", folder / "whole.md")}
-        rows["`review`"] = timed("review", folder / "sound", "--no-cache")
-        rows["`review`, every paragraph shuffled"] = timed("review", folder / "shuffled", "--no-cache", runs=1)
-        rows["`review`, ten times the text"] = timed("review", folder / "long", runs=1)
-        rows["`review`, that again, unchanged"] = timed("review", folder / "long")
+        rows["`review`"] = timed(*review, folder / "sound", "--no-cache")
+        rows["`review`, every paragraph shuffled"] = timed(*review, folder / "shuffled", "--no-cache", runs=1)
+        rows["`review`, ten times the text"] = timed(*review, folder / "long", runs=1)
+        rows["`review`, that again, unchanged"] = timed(*review, folder / "long")
         write_text(
             changed := folder / "long" / "0.md", f"{changed.read_text(encoding='utf-8')}\n\nIt is new. It is short.\n"
         )
-        rows["`review`, that with a paragraph added"] = timed("review", folder / "long", runs=1)
+        rows["`review`, that with a paragraph added"] = timed(*review, folder / "long", runs=1)
     print("| Command | Seconds | Processor seconds | Times the processor time of `order` |\n|---|---|---|---|")
     for title, (clock, processor) in rows.items():
         print(f"| {title} | {clock:.1f} | {processor:.1f} | {processor / rows['`order`'][1]:.1f} |")

@@ -38,7 +38,9 @@ def truth(batch: Batch) -> Chances:
 
 
 def predicted(read: Read) -> Chances:
-    return Chances(pick_scores(read).softmax(-1), read.before.sigmoid(), read.neighbours.softmax(-1), read.belonging.sigmoid())
+    return Chances(
+        pick_scores(read).softmax(-1), read.before.sigmoid(), read.neighbours.softmax(-1), read.belonging.sigmoid()
+    )
 
 
 def losses(read: Read, wanted: Chances, batch: Batch) -> Tensor:

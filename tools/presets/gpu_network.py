@@ -47,7 +47,9 @@ def attend(query: Tensor, key: Tensor, value: Tensor, tokens: Tokens) -> Tensor:
         from torch.nn.attention.varlen import varlen_attn
 
         return varlen_attn(query, key, value, tokens.bounds, tokens.bounds, tokens.longest, tokens.longest)
-    sequences = zip(*(each.transpose(0, 1).split(tokens.bounds.diff().tolist(), 1) for each in (query, key, value)), strict=True)
+    sequences = zip(
+        *(each.transpose(0, 1).split(tokens.bounds.diff().tolist(), 1) for each in (query, key, value)), strict=True
+    )
     return torch.cat([functional.scaled_dot_product_attention(*each) for each in sequences], 1).transpose(0, 1)
 
 
@@ -161,7 +163,9 @@ class Network:
         scores = (query @ key.mT * query.shape[-1] ** -0.5).masked_fill(~present[:, None, None], RULED_OUT)
         mixed = (functional.dropout(scores.softmax(-1), dropout) @ value).transpose(1, 2).flatten(2)
         x = norm(w, "norms/0", x + dense(w, "attention/to_output", mixed))
-        return norm(w, "norms/1", x + dense(w, "feed_forward/outer", functional.gelu(dense(w, "feed_forward/inner", x))))
+        return norm(
+            w, "norms/1", x + dense(w, "feed_forward/outer", functional.gelu(dense(w, "feed_forward/inner", x)))
+        )
 
     def _pointer(
         self, sentences: Tensor, pairs: Tensor, before: Tensor, ordered: Tensor
@@ -186,5 +190,7 @@ class Network:
         others = (present[:, None] & ~torch.eye(present.shape[1], dtype=torch.bool, device=present.device))[..., None]
         links = torch.cat([pairs, pairs.transpose(1, 2)], -1)
         strongest, mean = links.masked_fill(~others, -1).amax(2), (others * links).sum(2) / others.sum(2).clamp(min=1)
-        hidden = functional.gelu(dense(self.weights, "belonging/to_hidden", torch.cat([sentences, strongest, mean], -1)))
+        hidden = functional.gelu(
+            dense(self.weights, "belonging/to_hidden", torch.cat([sentences, strongest, mean], -1))
+        )
         return dense(self.weights, "belonging/to_odds", hidden)[..., 0]

@@ -132,11 +132,11 @@ class Reviewer:
 
 
 def _excerpt(passage: Passage, part: Sequence[int]) -> tuple[list[str], Context]:
-    """The sentences at these places, and their context. That of a later part is the paragraph's own start."""
-    before = passage.sentences[: min(part)] if len(passage.sentences) > _WHOLE else []
-    return [passage.sentences[place] for place in part], passage.context._replace(
-        before=before or passage.context.before
-    )
+    """The sentences at these places, and their context. A later part of a paragraph follows the part before it."""
+    sentences, context, start = passage.sentences, passage.context, min(part)
+    if start and len(sentences) > _WHOLE:
+        context = context._replace(before=[sentences[start - 1]])
+    return [sentences[place] for place in part], context
 
 
 def parts(count: int) -> list[range]:

@@ -79,9 +79,11 @@ function recall() {
   }
 }
 
-box.addEventListener("input", ({ inputType }) => {
-  // A file's name and format hold for its text, and not for another that is pasted over it.
-  if (file && (!box.value || (inputType === "insertFromPaste" && !box.value.includes(given?.slice(-40))))) put({ text: box.value });
+// A file's name and format hold for its text, and not for another that replaces all of it.
+box.addEventListener("beforeinput", () => {
+  if (file && box.selectionEnd - box.selectionStart === box.value.length) [file, format.value] = [null, ""];
+});
+box.addEventListener("input", () => {
   number();
   keep();
 });

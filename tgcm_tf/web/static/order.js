@@ -13,8 +13,8 @@ const WORDS = {
   "First and Next": "give the probability that a sentence comes at that place, after those above it. Multiplied together, they are the confidence.",
 };
 
-export function orderView({ request, file, signal, report, state }) {
-  const [orders, undos] = [{}, []];
+export function orderView({ request, file, signal, report, remember, state }) {
+  const orders = {};
   const whole = output("The whole text", () => nameFor(file, "ordered", state.format === "markdown" ? "markdown" : null), file?.crlf);
   const notes = make("div", { className: "unread" });
   const words = Object.entries(WORDS).map(([word, meaning]) => make("p", {}, make("strong", {}, word), ` ${meaning}`));
@@ -32,14 +32,6 @@ export function orderView({ request, file, signal, report, state }) {
     report,
   );
 
-  // Outside the text box, the browser's own undo would take back what was typed there.
-  function undo(event) {
-    if (!(event.ctrlKey || event.metaKey) || event.key !== "z" || event.target.id === "text") return;
-    event.preventDefault();
-    undos.pop()?.();
-  }
-  document.addEventListener("keydown", undo, { signal });
-
   function add(item) {
     if (item.error) return cards.append(make("p", { className: "card unread" }, ...message(item.error)));
     if (item.order.length === 1) {
@@ -52,7 +44,6 @@ export function orderView({ request, file, signal, report, state }) {
       whole.set(null);
       write();
     };
-    const remember = (back) => undos.push(back);
     cards.append(arrangement(item, { model: item.model ?? request.model, signal, report, changed, remember }));
   }
 

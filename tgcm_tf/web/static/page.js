@@ -22,12 +22,12 @@ const JOBS = {
 };
 const MODELS = { bundled: "bundled: fast", careful: "careful: more accurate", thorough: "thorough: slow", multilingual: "multilingual: weak" };
 
-let shown = { alive: new AbortController() }; // the job on show: its `name`, its `text`, and what ends it
+let shown = { alive: new AbortController(), undos: [] }; // the job on show, which also has a `name` and a `text`
 let stopper = new AbortController(); // ends only the job's stream
 
 function clear(said) {
   shown.alive.abort();
-  shown = { alive: new AbortController() };
+  shown = { alive: new AbortController(), undos: [] };
   panel.classList.remove("outdated");
   reading.hidden = true;
   result.replaceChildren();
@@ -66,7 +66,8 @@ async function run(name, options = {}) {
   if (!text.trim()) return focusDraft();
   const [{ signal }, state, request] = [Object.assign(shown, { name, text }).alive, { done: 0 }, { text, format, model: model.value }];
   const wanted = AbortSignal.any([signal, (stopper = new AbortController()).signal]);
-  const view = job.view({ request, file, signal, report, state, run, options });
+  const remember = (undo) => shown.undos.push(undo);
+  const view = job.view({ request, file, signal, report, remember, state, run, options });
   setStatus(job.waiting, true);
   try {
     for await (const { item, ...rest } of events(name, { ...request, ...options.body }, wanted)) {
@@ -83,7 +84,7 @@ async function run(name, options = {}) {
     setStatus(view.finish());
   } catch (problem) {
     if (signal.aborted) return;
-    setStatus(state.done ? `Stopped after ${progress.textContent}. ${view.finish()}` : wanted.aborted ? "Stopped." : "");
+    setStatus(state.done ? `Stopped after ${progress.textContent || count(state.done, job.unit)}. ${view.finish()}` : wanted.aborted ? "Stopped." : "");
     if (!wanted.aborted) report(problem.message);
     if (!wanted.aborted && !state.done) error.scrollIntoView({ block: "nearest" });
   }
@@ -116,6 +117,12 @@ document.addEventListener("click", ({ target: { dataset } }) => {
 // The result is only hidden, so that an undo in the box brings it back with the user's choices.
 document.getElementById("text").addEventListener("input", ({ target }) => {
   if (panel.classList.toggle("outdated", shown.text !== undefined && shown.text !== target.value)) stopper.abort();
+});
+// Outside the text box, the browser's own undo would take back what was typed there.
+document.addEventListener("keydown", (event) => {
+  if (!(event.ctrlKey || event.metaKey) || event.key !== "z" || event.target.id === "text") return;
+  event.preventDefault();
+  shown.undos.pop()?.();
 });
 for (const choice of [format, model]) choice.addEventListener("change", () => shown.name && run(shown.name));
 cancel.addEventListener("click", () => stopper.abort());

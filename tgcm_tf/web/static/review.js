@@ -47,7 +47,7 @@ function showChoice({ choice, mark, card, said, accept, dismiss, undo }) {
   if (hadFocus) (choice ? undo : accept).focus({ preventScroll: true });
 }
 
-export function reviewView({ request, file, signal, report, state, run, options }) {
+export function reviewView({ request, file, signal, report, remember, state, run, options }) {
   const { text } = request;
   const [entries, at, choices] = [[], indexer(text), options.choices ?? new Map()];
   const mended = output("The mended draft", () => nameFor(file, "mended", state.format), file?.crlf);
@@ -55,7 +55,7 @@ export function reviewView({ request, file, signal, report, state, run, options 
   const draft = make("div", { className: "draft" }, make("p", { dir: "auto" }, text));
   const open = () => entries.filter((each) => !each.choice);
   const next = button("Next finding", () => open()[0].card.scrollIntoView({ block: "center" }));
-  const all = button("Accept all", () => choose(open(), "accepted"), "accept-all");
+  const all = button("Accept all", () => decide(open(), "accepted"), "accept-all");
   const actions = make("div", { className: "top actions" }, next, all);
   const found = make("div", { hidden: true }, mended.element, actions, draft);
   if (file?.word?.text === text) mended.buttons.append(button("Word file with comments", saveComments, "comments"));
@@ -63,6 +63,7 @@ export function reviewView({ request, file, signal, report, state, run, options 
   const mend = latest(
     async (wanted) => {
       const accepted = entries.filter((each) => each.choice === "accepted");
+      if (!accepted.length) return;
       const answer = await gathered("mend", { ...request, findings: accepted.map((each) => each.finding) }, wanted);
       accepted.forEach(({ said }, index) => {
         said.textContent = answer.left.includes(index) ? "Not applied, since it may break the markup. Mend it by hand." : "Accepted.";
@@ -74,6 +75,13 @@ export function reviewView({ request, file, signal, report, state, run, options 
     report,
   );
 
+  /** The findings that are decided together all had the same choice before. */
+  function decide(chosen, choice) {
+    const before = chosen[0].choice;
+    remember(() => choose(chosen, before));
+    choose(chosen, choice);
+  }
+
   function choose(chosen, choice) {
     for (const each of chosen) {
       choices.set(each.key, (each.choice = choice));
@@ -82,7 +90,7 @@ export function reviewView({ request, file, signal, report, state, run, options 
     next.disabled = all.disabled = !open().length;
     const isChanged = entries.some((each) => each.choice === "accepted");
     mended.set(isChanged ? null : text);
-    if (isChanged || choices.size) mend();
+    mend();
   }
 
   async function saveComments() {
@@ -118,7 +126,7 @@ export function reviewView({ request, file, signal, report, state, run, options 
   function add(findings) {
     if (!findings.length) return;
     for (const finding of findings) {
-      entries.push(entry(finding, text, at, choose));
+      entries.push(entry(finding, text, at, decide));
       choose(entries.slice(-1), choices.get(entries.at(-1).key) ?? "");
     }
     found.hidden = false;
