@@ -82,7 +82,8 @@ def test_a_review_marks_the_draft_and_gives_the_mended_source(page):
     page.press(".accept")
     page.press(".dismiss", 1)
     assert page.until(lambda: page.texts(".said") == ["Accepted.", "Dismissed."])
-    assert page.copied() == (mended := DRAFT.replace(f"{COPPER} ", ""))
+    mended = DRAFT.replace(f"{COPPER} ", "")
+    assert page.copied() == mended
     page.keep("accepted")
     page.press(".undo")
     page.until(lambda: page.output() == DRAFT)
