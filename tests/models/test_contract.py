@@ -234,10 +234,18 @@ def test_a_tiny_model_learns_a_toy_corpus_and_reloads(network, tmp_path):
     scores = model.evaluate(valid, return_dict=True)
     assert scores["tau"] > 0.95
     assert model.temperature.numpy() == pytest.approx(model.assess(valid).best_temperature(), abs=1e-4)
-    kept = -1 if isinstance(model, tgcm_tf.TGCM) else np.argmax(history["val_tau"])  # the last epoch, or the best
-    assert {name: history[f"val_{name}"][kept] for name in scores} == pytest.approx(scores)
+    assert {name: history[f"val_{name}"][-1] for name in scores} == pytest.approx(scores)
 
     model.save(tmp_path / "model.keras")
     reloaded = keras.saving.load_model(tmp_path / "model.keras")
     assert reloaded.assess(valid) == model.assess(valid)
     assert int(reloaded.optimizer.iterations.numpy()) == 15 * len(train) / model.default_batch_size
+
+
+def test_the_shapes_that_summary_shows_are_those_of_a_call(model):
+    tensors = [layer.output for layer in model.layers]
+    graph = keras.Model(model.input, keras.tree.flatten(tensors))
+    found = graph(model.preprocessor.network_inputs(["First.\nNext.\nLater."], [[0, 1, 2]]))
+    for shown, real in zip(graph.outputs, found, strict=True):
+        assert real.shape.is_compatible_with(shown.shape)
+    assert model.output.shape == (None, None, None)
