@@ -3,11 +3,12 @@
 from dataclasses import fields
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, create_model
+from pydantic import Base64Bytes, BaseModel, ConfigDict, Field, create_model
 
 from tgcm_tf.core import results
 from tgcm_tf.jobs.exams import printing
-from tgcm_tf.presets import REVIEW_THRESHOLD
+from tgcm_tf.jobs.review.calibration import CALIBRATION
+from tgcm_tf.jobs.review.findings import Finding
 
 MAX_ORDERS = 1000
 
@@ -48,13 +49,46 @@ class SolveBody(Body):
 
 
 class ReviewBody(SolveBody):
-    threshold: float = Field(REVIEW_THRESHOLD, gt=0, lt=1, description="The minimum confidence to report.")
+    threshold: float = Field(CALIBRATION.threshold, gt=0, lt=1, description="The minimum confidence to report.")
 
 
 class QuizBody(SolveBody):
     kinds: list[Literal["order", "odd", "insert"]] = Field([], description="They take turns. By default, all.")
     count: int = Field(10, ge=1, description="How many questions to set.")
     seed: int = Field(0, ge=0, description="The same seed gives the same sheet.")
+
+
+class PageReviewBody(SolveBody):
+    less_certain: bool = False
+
+
+class PageSolveBody(SolveBody):
+    anyway: bool = Field(False, description="Whether to solve text that looks like prose.")
+
+
+class _Converted(Body):
+    """A body whose JSON values become other types: dataclasses, bytes, and keys that are numbers."""
+
+    model_config = ConfigDict(strict=False)
+
+
+class WriteBody(_Converted):
+    text: str
+    orders: dict[int, list[int]] = Field(description="The new order of each paragraph, by its number.")
+
+
+class MendBody(_Converted):
+    text: str
+    findings: list[Finding]
+
+
+class FileBody(_Converted):
+    name: str
+    content: Base64Bytes
+
+
+class CommentsBody(FileBody):
+    findings: list[Finding]
 
 
 class _QuizAnswer(_Strict):

@@ -32,7 +32,7 @@ class Stage(NamedTuple):
 
 
 class Plan(NamedTuple):
-    """A preset's stages by their numbers, and the backbone that the first starts from, if not the default backbone."""
+    """A preset's stages by their numbers, and the backbone that the first starts from, if not the default."""
 
     name: str
     stages: dict[int, Stage]
