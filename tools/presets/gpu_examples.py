@@ -72,10 +72,8 @@ class Corpora:
             case "clauses":
                 return next(iter(cut_into_clauses([sentences], 1, rng)), [])
             case "run" if following > 1:  # whole paragraphs
-                return [
-                    " ".join(each)
-                    for each in self.paragraphs[index : index + 1 + min(following, int(rng.integers(2, 5)))]
-                ]
+                last = index + min(following, int(rng.integers(2, 5)))
+                return [" ".join(each) for each in self.paragraphs[index : last + 1]]
             case "joined" if following:
                 return sentences + self.paragraphs[index + 1]
             case "merged" if len(sentences) > 4:  # passages of a sentence or several
