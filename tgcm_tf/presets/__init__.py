@@ -33,7 +33,7 @@ PRESETS = {
 # Where `multilingual` has a tau of 0.2 or more, as `tools/presets/score_languages.py` measures it.
 MULTILINGUAL_LANGUAGES = frozenset("ar bg bn de el es fa fr hi id it ja ko nl pl pt ro ru tr vi zh".split())
 # The fields of `FluencyWeights`, as `tools/presets/thorough.py` fits them.
-FLUENCY_WEIGHTS = 0.87, 0.16
+FLUENCY_WEIGHTS = 0.81, 0.10
 
 MODEL_FILE = "model.keras"  # in a run folder
 
