@@ -21,9 +21,9 @@ class MissingExtraError(TgcmError, ImportError):
     """A feature needs a library that the install leaves out."""
 
     @classmethod
-    def of(cls, extra: str, need: str) -> "MissingExtraError":
-        """The error that names the command which adds `extra`."""
-        return cls(f'{need}. In a clone of tgcm-tf, run: pip install ".[{extra}]"')
+    def of(cls, extra: str, need: str, folder: str = ".") -> "MissingExtraError":
+        """The error that names the command which adds `extra` to the distribution in `folder`."""
+        return cls(f'{need}. In a clone of tgcm-tf, run: pip install "{folder}[{extra}]"')
 
 
 class TgcmWarning(UserWarning):

@@ -7,6 +7,7 @@ from pathlib import Path
 from tgcm_tf.cli import options
 from tgcm_tf.cli.console import printable
 from tgcm_tf.cli.outputs import add_force, check_output
+from tgcm_tf.core.caller import run_steps
 from tgcm_tf.corpus.choices import Choices
 from tgcm_tf.corpus.text.lines import STANDARD_INPUT
 from tgcm_tf.presets import CAREFUL
@@ -27,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from tgcm_tf.jobs.exams.printing import check_suffix, is_quiz_sheet
-    from tgcm_tf.jobs.exams.quiz import finished, set_quiz
+    from tgcm_tf.jobs.exams.quiz import set_quiz
     from tgcm_tf.jobs.routing import Router
 
     if args.out:
@@ -35,7 +36,7 @@ def run(args: argparse.Namespace) -> int:
         check_output(args, args.out, is_quiz_sheet, [args.file])
     router = Router(args.model, lambda name: options.load_model(args, name=name))
     choices = Choices(args.format, args.encoding)
-    sheet = finished(set_quiz(router, args.file, choices, args.kind or (), args.count, args.seed))
+    sheet = run_steps(set_quiz(router, args.file, choices, args.kind or (), args.count, args.seed))
     if args.out:
         sheet.save(args.out)
     if args.json:

@@ -1,7 +1,8 @@
-"""Batching a stream by count and by size."""
+"""Batching a stream by count and by size, and looking ahead in one."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator
+from itertools import islice, tee, zip_longest
 from typing import TypeVar
 
 from tgcm_tf.errors import InputError
@@ -34,3 +35,9 @@ def windows(
         yield from filter(None, [window])
         raise
     yield from filter(None, [window])
+
+
+def with_next(items: Iterable[Item], count: int) -> Iterator[tuple[Item, list[Item]]]:
+    """Each item of a stream, with up to `count` that follow it."""
+    copies = (islice(copy, skip, None) for skip, copy in enumerate(tee(items, count + 1)))
+    return ((item, [each for each in rest if each is not None]) for item, *rest in zip_longest(*copies))

@@ -10,7 +10,7 @@ from typing import TypeVar
 from tgcm_tf.errors import TgcmWarning
 
 _MOST_WARNINGS = 5
-_Result = TypeVar("_Result")
+_Value = TypeVar("_Value")
 
 
 class Abandoned(Exception):
@@ -40,14 +40,21 @@ CALLER: ContextVar[Caller | None] = ContextVar("caller", default=None)
 
 
 @contextmanager
-def working_for(caller: Caller) -> Iterator[None]:
-    """A context in which `warn` and `stop_if_abandoned` apply to this request."""
-    token = CALLER.set(caller)
+def scoped(variable: ContextVar[_Value], value: _Value) -> Iterator[None]:
+    """Sets a context variable until the block ends."""
+    token = variable.set(value)
     try:
-        stop_if_abandoned()
         yield
     finally:
-        CALLER.reset(token)
+        variable.reset(token)
+
+
+@contextmanager
+def working_for(caller: Caller) -> Iterator[None]:
+    """A context in which `warn` and `stop_if_abandoned` apply to this request."""
+    with scoped(CALLER, caller):
+        stop_if_abandoned()
+        yield
 
 
 def stop_if_abandoned() -> None:
@@ -58,7 +65,7 @@ def stop_if_abandoned() -> None:
             raise Abandoned
 
 
-def run_steps(steps: Generator[None, None, _Result]) -> _Result:
+def run_steps(steps: Generator[None, None, _Value]) -> _Value:
     """Runs a generator to its end and returns its value. The work can be paused or stopped wherever it yields."""
     try:
         while True:

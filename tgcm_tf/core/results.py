@@ -15,6 +15,15 @@ def coherence(log_prob: Any, count: Any, ops: Any = None) -> Any:
 
 
 @dataclass(frozen=True)
+class Result:
+    """The base class of results, which can be converted to JSON."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fields under their Python names, ready for JSON."""
+        return asdict(self)
+
+
+@dataclass(frozen=True)
 class Ordering:
     """A paragraph put in order.
 
@@ -113,7 +122,7 @@ class Score:
 
 
 @dataclass(frozen=True)
-class Insertion:
+class Insertion(Result):
     """A sentence put into a paragraph.
 
     Attributes:
@@ -129,13 +138,9 @@ class Insertion:
     sentences: list[str]
     probabilities: list[float]
 
-    def to_dict(self) -> dict[str, Any]:
-        """The fields under their Python names, ready for JSON."""
-        return asdict(self)
-
 
 @dataclass(frozen=True)
-class OddOne:
+class OddOne(Result):
     """The sentence that least belongs with the others, and their order without it.
 
     Attributes:
@@ -161,7 +166,3 @@ class OddOne:
         """Builds the result. `rest` is the order of the other sentences, numbered without the odd one."""
         order = [index + (index >= odd) for index in rest]
         return cls(odd, probabilities, order, sentences[odd], [sentences[index] for index in order])
-
-    def to_dict(self) -> dict[str, Any]:
-        """The fields under their Python names, ready for JSON."""
-        return asdict(self)

@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 from tgcm_tf.core.checks import check_known
@@ -17,10 +18,8 @@ from tgcm_tf.corpus.choices import Choices
 from tgcm_tf.corpus.exams.lists import read_lists
 from tgcm_tf.corpus.guessing import SHEET, TEXT, guess_document_format, guess_format, guess_json
 from tgcm_tf.corpus.markup.document import Block, Document, Paragraph
-from tgcm_tf.corpus.markup.html import read_html
-from tgcm_tf.corpus.markup.sheet import SheetText
 from tgcm_tf.corpus.markup.source import Source, read_source
-from tgcm_tf.corpus.markup.text import read_text, with_ignore_lines
+from tgcm_tf.corpus.markup.text import with_ignore_lines
 from tgcm_tf.corpus.places import Place
 from tgcm_tf.corpus.records import Item, NoText
 from tgcm_tf.corpus.tables.cells import choose_delimiter, read_rows
@@ -47,24 +46,6 @@ Content = Iterator[Item | Document]
 FRAME = "the data frame"
 
 
-def _read_markdown(source: Source) -> Document:
-    from tgcm_tf.corpus.markup.markdown import MarkdownDocument  # slow to import
-
-    return MarkdownDocument(source)
-
-
-def _read_rst(source: Source) -> Document:
-    from tgcm_tf.corpus.markup.rst import read_rst  # slow to import
-
-    return read_rst(source)
-
-
-def _read_latex(source: Source) -> Document:
-    from tgcm_tf.corpus.markup.latex import read_latex  # slow to import
-
-    return read_latex(source)
-
-
 _PLAIN: dict[str, Reader] = {
     "lines": plain.read_sentence_lines,
     "prose": plain.read_prose,
@@ -78,19 +59,21 @@ _BENCHMARKS: dict[str, Reader] = {
     "nsf": benchmarks.read_award,
 }
 _TABLES = "json", "csv", "tsv", "jsonl"
-_MARKUP = {"markdown": _read_markdown, "html": read_html, "rst": _read_rst, "latex": _read_latex}
-_DOCUMENTS: dict[str, Callable[[Source], Document]] = {**_MARKUP, TEXT: read_text, SHEET: SheetText}
+# By module and name in `corpus.markup`, since their parsers are slow to import.
+_MARKUP = {
+    "markdown": "markdown:MarkdownDocument",
+    "html": "html:read_html",
+    "rst": "rst:read_rst",
+    "latex": "latex:read_latex",
+}
+_DOCUMENTS = {**_MARKUP, TEXT: "text:read_text", SHEET: "sheet:SheetText"}
 FORMATS = (*_PLAIN, *_TABLES, *_BENCHMARKS, *_MARKUP)
 
 _SAMPLE_LINES = 400
 
 
-def read_items(path: Any, choices: Choices, split: str | None = None, guess: Guess = guess_format) -> Iterator[Item]:
-    """A file's unchecked records, of any length and with their labels still on, and its errors."""
-    return as_items(read_content(path, choices, split, guess))
-
-
 def as_items(content: Content) -> Iterator[Item]:
+    """A file's unchecked records, of any length and with their labels still on, and its errors."""
     return chain.from_iterable(each.records() if isinstance(each, Document) else [each] for each in content)
 
 
@@ -112,7 +95,7 @@ def read_document(path: Any, choices: Choices) -> Document:
 def parse_document(source: Source, format: str) -> Document:
     """The document that a text is in this format. Each record of a table or a list is a paragraph."""
     if format in _DOCUMENTS:
-        document = _DOCUMENTS[format](source)
+        document = resolve_name(f"tgcm_tf.corpus.markup.{_DOCUMENTS[format]}")(source)
     else:
         lines = (Line(f"{raw}\n", source.name, number) for number, raw in enumerate(source.lines, 1))
         items: list[Item] = []

@@ -8,7 +8,7 @@ from tgcm_tf.core.caller import warn
 from tgcm_tf.core.paragraphs import check_paragraph, is_frame
 from tgcm_tf.corpus.choices import Choices, Columns
 from tgcm_tf.corpus.exams.labels import hide_labels
-from tgcm_tf.corpus.formats import FRAME, read_items
+from tgcm_tf.corpus.formats import FRAME, as_items, read_content
 from tgcm_tf.corpus.records import Item, Record, attempt
 from tgcm_tf.corpus.text.lines import source_name
 from tgcm_tf.errors import InputError
@@ -59,7 +59,8 @@ def read_records(
 
     A record for which `check` raises an `InputError` is invalid too. If it returns a record, that one is yielded.
     """
-    return valid_records(read_items(path, Choices(format, **choices), split), path, split, skip_invalid, check)
+    content = read_content(path, Choices(format, **choices), split)
+    return valid_records(as_items(content), path, split, skip_invalid, check)
 
 
 def valid_records(

@@ -43,6 +43,16 @@ class Record:
     is_list: bool = field(default=False, compare=False, repr=False)
     nodes: list[Any] = field(default_factory=list, compare=False, repr=False)
 
+    @property
+    def unpinned(self) -> list[int]:
+        """The indices of the sentences that are pinned to neither end."""
+        return [index for index in range(len(self.sentences)) if index not in (self.first, self.last)]
+
+    def completed(self, order: list[int]) -> list[int]:
+        """The order with any pinned ends that it left out, or an empty list unless that has each sentence once."""
+        opening, closing = ([] if pin is None or pin in order else [pin] for pin in (self.first, self.last))
+        return whole if sorted(whole := [*opening, *order, *closing]) == list(range(len(self.sentences))) else []
+
 
 class BadQuestion(InputError):
     """The refusal of an exam question, with its `number` if it had one."""

@@ -24,13 +24,9 @@ class Survey:
             long.extend(len(key) >= _LONG for key in keys)
             wholes.append(_hash("\n".join(sorted(keys))))
             self.with_twins += len(set(keys)) < len(keys)
-        self._counts, self._words, self._sentences, self._wholes = map(np.array, (counts, words, sentences, wholes))
+        self._counts, self._words, self._sentences = map(np.array, (counts, words, sentences))
+        self.paragraph_keys = np.array(wholes)  # equal for copies, whatever the order of their sentences
         self._long = np.array(long, bool)
-
-    @property
-    def paragraph_keys(self) -> np.ndarray:
-        """A number for each paragraph, which its copies share, whatever the order of their sentences."""
-        return self._wholes
 
     def summary(self) -> dict[str, float]:
         """The figures by name. A repeat is any copy after the first."""
@@ -43,7 +39,7 @@ class Survey:
             "mean_words": float(self._words.mean()),
             "most_words": int(self._words.max()),
             "single_sentence_paragraphs": int((self._counts == 1).sum()),
-            "repeated_paragraphs": len(self._wholes) - len(np.unique(self._wholes)),
+            "repeated_paragraphs": len(self.paragraph_keys) - len(np.unique(self.paragraph_keys)),
             "repeated_sentences": len(self._sentences) - len(np.unique(self._sentences)),
             "paragraphs_repeating_a_sentence": self.with_twins,
         }
@@ -57,7 +53,7 @@ class Survey:
         """Which paragraphs those are, as two `bool[paragraphs]`."""
         in_both = np.isin(self._sentences, other._sentences) & self._long
         starts = np.cumsum(self._counts) - self._counts
-        return np.isin(self._wholes, other._wholes), np.logical_or.reduceat(in_both, starts)
+        return np.isin(self.paragraph_keys, other.paragraph_keys), np.logical_or.reduceat(in_both, starts)
 
 
 def _hash(text: str) -> int:

@@ -43,7 +43,7 @@ def as_insertion(slots: list[Score]) -> Insertion:
     """The best of the paragraphs that a sentence makes in each slot."""
     log_probs = np.array([score.log_prob for score in slots])
     position = int(log_probs.argmax())
-    return Insertion(position, slots[position].sentences, _shares(log_probs))
+    return Insertion(position, slots[position].sentences, softmax(log_probs))
 
 
 def odd_chances(row: Row, count: int) -> list[float]:
@@ -53,8 +53,9 @@ def odd_chances(row: Row, count: int) -> list[float]:
             "This model was not trained to tell which sentences belong. "
             "Use a preset, or train a joint pointer with strays=0.4."
         )
-    return _shares(log_belongs(-row["belonging"][:count].astype(float), np))
+    return softmax(log_belongs(-row["belonging"][:count].astype(float), np))
 
 
-def _shares(logs: np.ndarray) -> list[float]:
+def softmax(logs: Sequence[float] | np.ndarray) -> list[float]:
+    """Log-probabilities as probabilities that sum to 1."""
     return np.exp(logs - np.logaddexp.reduce(logs)).tolist()

@@ -1,11 +1,10 @@
 """Warnings that a model gives once: that it truncated a sentence, and that a text is not in its language."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from typing import Any
 
-from tgcm_tf.core.caller import CALLER, warn
+from tgcm_tf.core.caller import CALLER, scoped, warn
 from tgcm_tf.core.paragraphs import as_line
 from tgcm_tf.corpus.text.languages import ENGLISH, language_of
 from tgcm_tf.presets import MULTILINGUAL
@@ -14,14 +13,9 @@ _QUOTED = 40  # characters
 _LANGUAGE_KNOWN = ContextVar("language_known", default=False)
 
 
-@contextmanager
-def language_known(known: bool = True) -> Iterator[None]:
-    """A context for a caller that has told each paragraph's language, so that no model tells it again."""
-    token = _LANGUAGE_KNOWN.set(known)
-    try:
-        yield
-    finally:
-        _LANGUAGE_KNOWN.reset(token)
+def language_known(known: bool = True) -> AbstractContextManager[None]:
+    """A context for a caller that has detected each paragraph's language, so that no model does it again."""
+    return scoped(_LANGUAGE_KNOWN, known)
 
 
 class Cautions:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from tgcm_tf import __version__
-from tgcm_tf.corpus import MAX_SENTENCES
+from tgcm_tf.core.paragraphs import MAX_SENTENCES
 from tgcm_tf.models import TGCM, OrderingModel
 from tgcm_tf.runs.checkpoint import Progress
 from tgcm_tf.runs.settings import RunSettings

@@ -1,6 +1,7 @@
 """A gRPC client for an export under TF Serving or `tgcm serve`."""
 
-from typing import Any, Self
+from contextlib import AbstractContextManager
+from typing import Any
 
 import grpc
 
@@ -19,7 +20,7 @@ class _ServersTokenizer:
         return "part of a long sentence"
 
 
-class Client(Orderer):
+class Client(Orderer, AbstractContextManager["Client"]):
     """A gRPC client for a served export. It orders, scores, inserts and embeds as a local model does.
 
     The export fixes the beam and the aim, so leave those out, or pass `beam=1` and no pins for a greedy order. A
@@ -75,9 +76,6 @@ class Client(Orderer):
     def close(self) -> None:
         """Closes the connection."""
         self._channels.close()
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()

@@ -3,8 +3,9 @@
 import logging
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import grpc
 from tensorflow_serving.apis import get_model_metadata_pb2, get_model_status_pb2
@@ -28,7 +29,7 @@ _OPTIONS = [("grpc.max_receive_message_length", 64 * 2**20), ("grpc.so_reuseport
 _log = logging.getLogger("tgcm_tf")
 
 
-class LocalServer:
+class LocalServer(AbstractContextManager["LocalServer"]):
     """A gRPC server for the newest export in a folder, under the folder's name. It runs from construction to `stop`.
 
     A new version takes over once it has warmed up. One that cannot be loaded is logged, and the old one stays.
@@ -84,9 +85,6 @@ class LocalServer:
         self._stopped.set()
         self._server.stop(_GRACE_SECONDS).wait()
         self._poller.join()
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.stop()

@@ -1,7 +1,5 @@
 """The negative log-likelihood of an order, and the mean over paragraphs that other losses take."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
 
@@ -10,7 +8,8 @@ import tensorflow as tf
 
 from tgcm_tf.decoding import order_log_prob
 
-_WEIGHTS: ContextVar[tf.Tensor | None] = ContextVar("weights", default=None)
+# The batch's `sample_weight` during a step. Keras does not pass it to the losses that layers add.
+SAMPLE_WEIGHT: ContextVar[tf.Tensor | None] = ContextVar("weights", default=None)
 
 
 @keras.saving.register_keras_serializable("tgcm_tf")
@@ -28,17 +27,7 @@ class PointerLoss(keras.losses.Loss):
         return -order_log_prob(y_true, y_pred)
 
 
-@contextmanager
-def using_sample_weight(weights: tf.Tensor | None) -> Iterator[None]:
-    """Gives `paragraph_mean` a batch's `sample_weight`, which Keras does not pass to the losses that layers add."""
-    token = _WEIGHTS.set(weights)
-    try:
-        yield
-    finally:
-        _WEIGHTS.reset(token)
-
-
 def paragraph_mean(losses: tf.Tensor) -> tf.Tensor:
     """The mean of `float[..., batch]`, weighted as Keras weighs the compiled loss."""
-    weights = _WEIGHTS.get()
+    weights = SAMPLE_WEIGHT.get()
     return tf.reduce_mean(losses if weights is None else losses * tf.cast(weights, losses.dtype))

@@ -5,7 +5,8 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-from tgcm_tf.training.loss import using_sample_weight
+from tgcm_tf.core.caller import scoped
+from tgcm_tf.training.loss import SAMPLE_WEIGHT
 from tgcm_tf.training.replicas import spans_workers
 
 
@@ -16,7 +17,7 @@ def train_step(model: keras.Model, weights: list[keras.Variable], data: Any) -> 
     sentences = tf.math.count_nonzero(inputs["token_ids"][:, :, 0], axis=1)
     count = tf.math.count_nonzero(sentences > 1, dtype=tf.float32)  # leaves out dummy paragraphs
     total = replica.all_reduce("SUM", count)
-    with tf.GradientTape(watch_accessed_variables=False) as tape, using_sample_weight(sample_weight):
+    with tf.GradientTape(watch_accessed_variables=False) as tape, scoped(SAMPLE_WEIGHT, sample_weight):
         tape.watch([weight.value for weight in weights])
         logits = model(inputs, training=True)
         # Keras divides a replica's mean by the number of replicas, which is right only for an even split.

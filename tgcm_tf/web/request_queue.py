@@ -2,8 +2,10 @@
 
 import asyncio
 import json
+from asyncio import Future
 from collections.abc import AsyncIterator, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from typing import Any
 
 from fastapi import HTTPException, Request, Response
@@ -20,7 +22,7 @@ BODY_SECONDS = 30
 WARNINGS_HEADER = "Tgcm-Warnings"
 
 _WARNING_LENGTH = 250
-_CALLER_LEFT = 499  # as nginx logs it
+_CLIENT_CLOSED = 499  # as nginx logs it
 
 # What a streamed job yields: an object to send, or None where it may only be paused.
 Events = Iterator[dict[str, Any] | None]
@@ -35,35 +37,39 @@ class RequestQueue:
 
     async def answer(self, request: Request, start: Callable[[bytes], Job]) -> Response:
         """Reads the body, runs the job that `start` makes from it, and returns the job's result as JSON."""
-        self._admit()
+
+        def respond(body: bytes, gone: Callable[[], bool]) -> Response:
+            with self._scheduler.running(len(body), gone) as caller:
+                content = json.dumps(run_steps(start(body)))
+            return Response(content, 200, _warnings_header(caller), "application/json")
+
         try:
-            return await self._run(request, await _read(request), start)
+            work, _ = await self._submit(request, respond)
+            return await work
         except (ClientDisconnect, Abandoned):
-            return Response(status_code=_CALLER_LEFT)
+            return Response(status_code=_CLIENT_CLOSED)
         except asyncio.CancelledError:  # which uvicorn would answer with a 500
             raise HTTPException(503, "The server is stopping.") from None
-        finally:
-            self._requests -= 1
 
     async def stream(self, request: Request, start: Callable[[bytes], Events]) -> Response:
         """Sends each event of a job as a line of JSON. The last line has either `warnings` or an `error`."""
-        self._admit()
-        try:
-            body = await _read(request)
-        except BaseException as error:
-            self._requests -= 1
-            if isinstance(error, ClientDisconnect):
-                return Response(status_code=_CALLER_LEFT)
-            raise
-        left, loop = asyncio.ensure_future(request.receive()), asyncio.get_running_loop()
-        lines = asyncio.Queue[str | None]()
+        lines, loop = asyncio.Queue[str | None](), asyncio.get_running_loop()
 
         def send(event: dict[str, Any]) -> None:
             loop.call_soon_threadsafe(lines.put_nowait, json.dumps(event) + "\n")
 
-        def finish(_: object) -> None:
-            self._requests -= 1
-            lines.put_nowait(None)
+        def send_events(body: bytes, gone: Callable[[], bool]) -> None:
+            try:
+                with self._scheduler.running(len(body), gone) as caller:
+                    for event in start(body):
+                        stop_if_abandoned()
+                        if event:
+                            send(event)
+                send({"warnings": _warnings(caller)})
+            except Abandoned:
+                pass
+            except (TgcmError, HTTPException) as error:
+                send({"error": error.detail if isinstance(error, HTTPException) else str(error)})
 
         async def content() -> AsyncIterator[str]:
             try:
@@ -71,44 +77,32 @@ class RequestQueue:
                     yield line
                 await work  # for any exception
             finally:
-                left.cancel()
+                disconnected.cancel()
 
-        work = loop.run_in_executor(self._pool, self._send_events, start, body, left.done, send)
-        work.add_done_callback(finish)
+        try:
+            work, disconnected = await self._submit(request, send_events)
+        except ClientDisconnect:
+            return Response(status_code=_CLIENT_CLOSED)
+        work.add_done_callback(lambda _: lines.put_nowait(None))
         return StreamingResponse(content(), headers={"X-Accel-Buffering": "no"}, media_type="application/x-ndjson")
 
-    def _admit(self) -> None:
+    async def _submit(self, request: Request, run: Callable[..., Any]) -> tuple[Future[Any], Future[Any]]:
+        """Starts `run(body, gone)` on a thread. Returns its future, and one that ends when the client disconnects."""
         if self._requests >= MAX_REQUESTS:
             raise HTTPException(503, f"{MAX_REQUESTS} requests are waiting. Try again soon.", {"Retry-After": "1"})
         self._requests += 1
+        with ExitStack() as cleanup:
+            cleanup.callback(self._release)
+            body = await _read(request)
+            disconnected = asyncio.ensure_future(request.receive())  # after the body, nothing else can come
+            cleanup.callback(disconnected.cancel)
+            work = asyncio.wrap_future(self._pool.submit(run, body, disconnected.done))
+            after_work = cleanup.pop_all()
+        work.add_done_callback(lambda _: after_work.close())
+        return work, disconnected
 
-    def _send_events(
-        self, start: Callable[[bytes], Events], body: bytes, gone: Callable[[], bool], send: Callable[[Any], None]
-    ) -> None:
-        try:
-            with self._scheduler.running(len(body), gone) as caller:
-                for event in start(body):
-                    stop_if_abandoned()
-                    if event:
-                        send(event)
-            send({"warnings": _warnings(caller)})
-        except Abandoned:
-            pass
-        except (TgcmError, HTTPException) as error:
-            send({"error": error.detail if isinstance(error, HTTPException) else str(error)})
-
-    async def _run(self, request: Request, body: bytes, start: Callable[[bytes], Job]) -> Response:
-        left = asyncio.ensure_future(request.receive())  # after the body, only a disconnection can come
-
-        def respond() -> Response:
-            with self._scheduler.running(len(body), left.done) as caller:
-                content = json.dumps(run_steps(start(body)))
-            return Response(content, 200, _warnings_header(caller), "application/json")
-
-        try:
-            return await asyncio.wrap_future(self._pool.submit(respond))
-        finally:
-            left.cancel()
+    def _release(self) -> None:
+        self._requests -= 1
 
 
 def _warnings_header(caller: Caller) -> dict[str, str]:

@@ -4,7 +4,8 @@ import socket
 import threading
 import time
 from collections.abc import Sequence
-from typing import Any, Self
+from contextlib import AbstractContextManager
+from typing import Any
 
 import uvicorn
 
@@ -14,7 +15,7 @@ from tgcm_tf.web.origins import check_host_names, with_origin_checks
 _GRACE_SECONDS = 5
 
 
-class HttpServer:
+class HttpServer(AbstractContextManager["HttpServer"]):
     """An HTTP server for an ASGI application. It runs from construction to `stop`, and blocks cross-site requests.
 
     Args:
@@ -60,9 +61,6 @@ class HttpServer:
         """Gives running requests a few seconds to finish, and closes the port."""
         self._server.should_exit = True
         self._thread.join()
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.stop()

@@ -28,7 +28,7 @@ _LABEL = re.compile(
     re.VERBOSE,
 )
 _MARK = re.compile(r"[Ss]\d+")
-_ROMAN = "i ii iii iv v vi vii viii ix x".split()
+ROMAN = "i ii iii iv v vi vii viii ix x".split()
 
 
 class Label(NamedTuple):
@@ -62,7 +62,7 @@ def follows(name: str, following: str) -> bool:
         return bool(name and following)
     if name.isdecimal() and following.isdecimal():
         return int(following) == int(name) + 1
-    listed = (name.lower(), following.lower()) in pairwise(_ROMAN) or (name, following) in scripts.STEPS
+    listed = (name.lower(), following.lower()) in pairwise(ROMAN) or (name, following) in scripts.STEPS
     return listed or (len(name) == len(following) == 1 and ord(following) == ord(name) + 1)
 
 
@@ -132,14 +132,9 @@ def read_option(option: str, record: Record) -> list[int]:
 
     Pinned sentences may be left out. Sentences with no labels are A, B, C and so on, or 1, 2, 3.
     """
-    count = len(record.sentences)
-    plain = [str(n + 1) if re.search(r"\d", option) else chr(ord("A") + n) for n in range(count)]
+    plain = [str(n + 1) if re.search(r"\d", option) else chr(ord("A") + n) for n in range(len(record.sentences))]
     names = record.labels or plain
-    order = [names.index(pick) if pick in names else -1 for pick in picks(option, names)]
-    opening, closing = ([] if pin is None or pin in order else [pin] for pin in (record.first, record.last))
-    order = [*opening, *order, *closing]
-    if sorted(order) != list(range(count)):
-        raise InputError(
-            f"{record.where}: option {option!r} must name each of {' '.join(record.labels or plain)} once."
-        )
+    order = record.completed([names.index(pick) if pick in names else -1 for pick in picks(option, names)])
+    if not order:
+        raise InputError(f"{record.where}: option {option!r} must name each of {' '.join(names)} once.")
     return order

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice, pairwise, tee
+from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
+from tgcm_tf.core.batching import with_next
 from tgcm_tf.corpus.exams import wording
 from tgcm_tf.corpus.exams.labels import FIRST_NAMES, NAME, Label, find_label, follows, gap, is_mark
 from tgcm_tf.corpus.exams.wording import is_choice, is_instruction
@@ -41,12 +42,8 @@ class Piece(NamedTuple):
 
 def read_pieces(lines: Iterable[Line]) -> Iterator[tuple[Piece, list[Piece]]]:
     """Each piece, with those that come next."""
-    return _with_next(chain.from_iterable(_cut(*each) for each in _with_next(_joined(_in_key(_rows(lines))), 1)))
-
-
-def _with_next(pieces: Iterable[Piece], count: int = _AHEAD) -> Iterator[tuple[Piece, list[Piece]]]:
-    copies = (chain(islice(copy, n, None), [None] * n) for n, copy in enumerate(tee(pieces, count + 1)))
-    return ((piece, list(filter(None, rest))) for piece, *rest in zip(*copies, strict=False) if piece)
+    joined = with_next(_joined(_in_key(_rows(lines))), 1)
+    return with_next(chain.from_iterable(_cut(*each) for each in joined), _AHEAD)
 
 
 def _piece(text: str, where: str, apart: bool = False) -> Piece:
@@ -101,7 +98,7 @@ def _wraps(rows: list[Piece], index: int, line: Line, full: float) -> bool:
 def _in_key(rows: Iterable[Piece]) -> Iterator[Piece]:
     """Under a heading such as "Answers", lines are entries and their notes until a question begins."""
     in_key = False
-    for row, ahead in _with_next(rows, 1):
+    for row, ahead in with_next(rows, 1):
         name, text, _ = row.label
         if wording.KEY_HEADING.fullmatch(row.text) and any(map(_answers, ahead)):
             in_key = True
@@ -128,7 +125,7 @@ def _joined(rows: Iterable[Piece]) -> Iterator[Piece]:
     """Joins wrapped lines, but not one that starts with the label that its neighbours lack."""
     run: list[Piece] = []
     last = Piece("", "")  # with a label
-    for row, ahead in chain(_with_next(rows), [(Piece("", "", NOTE), [])]):
+    for row, ahead in chain(with_next(rows, _AHEAD), [(Piece("", "", NOTE), [])]):
         if row.role in (TEXT, _WRAPPED) and (bare := _BARE.match(row.text)):
             name, coming = bare[1], next((each.label.name for each in ahead if each.role == PART), "")
             goes_on = follows(last.label.name, name) and last.role == PART and (last.apart or not row.apart)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tgcm_tf.corpus.formats import parse_document
 from tgcm_tf.corpus.markup.document import Document, Paragraph
-from tgcm_tf.corpus.markup.rewriting import can_move, is_parted
+from tgcm_tf.corpus.markup.rewriting import is_parted, moved_sentences, try_in_halves
 from tgcm_tf.corpus.markup.source import Source
 from tgcm_tf.corpus.markup.spans import Locator
 from tgcm_tf.errors import InputError
@@ -25,20 +25,6 @@ class Edit(NamedTuple):
     order: list[int]
 
 
-class Edited(NamedTuple):
-    """The result of `edit`.
-
-    Attributes:
-        text: The new source, with the file's own byte-order mark and line ends.
-        removed: The line and the source of each sentence that was taken out.
-        refused: The edits that were not made, since they would break markup.
-    """
-
-    text: str
-    removed: list[tuple[int, str]]
-    refused: list[Edit]
-
-
 class _Splice(NamedTuple):
     start: int
     end: int
@@ -46,17 +32,20 @@ class _Splice(NamedTuple):
     edit: Edit
 
 
-def edit(document: Document, source: Source, edits: Sequence[Edit]) -> Edited:
-    """Makes each edit after which the source, parsed again, has the same blocks but for that edit."""
-    locator = Locator(document)
-    splices = [splice for each in edits if (splice := _splice(document, source, locator, each))]
-    batches, made = [splices] if splices else [], list[_Splice]()
-    while batches:
-        trial = [*made, *(batch := batches.pop())]
-        if _reads_as_meant(document, source, trial):
-            made = trial
-        elif len(batch) > 1:
-            batches += batch[len(batch) // 2 :], batch[: len(batch) // 2]
+def edit(document: Document, source: Source, edits: Sequence[Edit]) -> tuple[str, list[tuple[int, str]], list[Edit]]:
+    """Makes each edit after which the source, parsed again, has the same blocks but for that edit.
+
+    Returns:
+        The new source, the line and the source of each removed sentence, and the edits that would break markup.
+    """
+    locator, made = Locator(document), list[_Splice]()
+
+    def attempt(batch: list[_Splice]) -> bool:
+        if is_sound := _reads_as_meant(document, source, made + batch):
+            made.extend(batch)
+        return is_sound
+
+    try_in_halves(attempt, [splice for each in edits if (splice := _splice(document, source, locator, each))])
     removed = [
         (locator.span(paragraph, index, index).line, source.written[found[0] : found[1]])
         for *_, (paragraph, order) in sorted(made, key=lambda splice: splice.start)
@@ -64,7 +53,7 @@ def edit(document: Document, source: Source, edits: Sequence[Edit]) -> Edited:
         if found and index not in order
     ]
     done = {id(splice.edit) for splice in made}
-    return Edited(_spliced(source.written, made), removed, [each for each in edits if id(each) not in done])
+    return _spliced(source.written, made), removed, [each for each in edits if id(each) not in done]
 
 
 def _splice(document: Document, source: Source, locator: Locator, change: Edit) -> _Splice | None:
@@ -76,7 +65,7 @@ def _splice(document: Document, source: Source, locator: Locator, change: Edit) 
     gaps = [text[end:start] for (_, end), (start, _) in pairwise(ranges)]
     gone = [index for index in range(len(sentences)) if index not in order]
     if locator.is_parsed(paragraph):
-        is_safe = can_move(document, paragraph.node, [*order, *gone])
+        is_safe = moved_sentences(document, paragraph.node, [*order, *gone]) is not None
     else:
         is_safe = not (is_parted(sentences) or any(map(_TEMPLATE.search, sentences)))
     if not (is_safe and all(map(_GAP.fullmatch, gaps))):

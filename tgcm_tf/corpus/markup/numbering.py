@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from tgcm_tf.corpus.exams.labels import ROMAN
 from tgcm_tf.corpus.markup.word_text import W, value
 
-_ROMAN = "i ii iii iv v vi vii viii ix x".split()
 _TYPES = {"a": "lower-alpha", "A": "upper-alpha", "i": "lower-roman", "I": "upper-roman"}
 
 
@@ -56,8 +56,8 @@ def _numeral(count: int, style: str) -> str:
         return chr(ord("①") + count - 1)
     if re.search("alpha|latin|letter", style) and 0 < count <= 26:
         name = chr(ord("a") + count - 1)
-    elif "roman" in style and 0 < count <= len(_ROMAN):
-        name = _ROMAN[count - 1]
+    elif "roman" in style and 0 < count <= len(ROMAN):
+        name = ROMAN[count - 1]
     else:
         return "" if style in ("bullet", "disc", "circle", "square", "none") else str(count)
     return name.upper() if style.startswith("upper") else name

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from itertools import accumulate, pairwise
 from typing import Any
@@ -35,20 +35,28 @@ def rewrite(document: MarkdownDocument, moves: Iterable[Move]) -> tuple[bytes, l
     """
     wanted = [(record, order) for record, order in moves if list(order) != sorted(order)]
     structure = _structure(document.tree), _targets(document.env)
-    lines, stayed = document.source.lines, list[Record]()
-    # No move changes a block's number of lines, so from the end backwards the inner blocks move before their list.
-    batches = [sorted(wanted, key=lambda move: _place(move[0]), reverse=True)] if wanted else []
-    while batches:
-        batch, new = batches.pop(), list(lines)
+    lines, stayed = list(document.source.lines), list[Record]()
+
+    def attempt(batch: list[Move]) -> bool:
+        new = list(lines)
         refused = [record for record, order in batch if not _apply(document, new, record, order)]
         tree, env = parse_blocks("\n".join(new), document.mdx)
-        if (_structure(tree), _targets(env)) == structure:
-            lines, stayed = new, stayed + refused
-        elif len(batch) == 1:
-            stayed.append(batch[0][0])
-        else:
-            batches += batch[len(batch) // 2 :], batch[: len(batch) // 2]
-    return document.source.encode(lines), sorted(stayed, key=_place)
+        if is_sound := (_structure(tree), _targets(env)) == structure:
+            lines[:] = new
+            stayed.extend(refused)
+        return is_sound
+
+    # No move changes a block's number of lines, so from the end backwards the inner blocks move before their list.
+    failed = try_in_halves(attempt, sorted(wanted, key=lambda move: _place(move[0]), reverse=True))
+    return document.source.encode(lines), sorted([*stayed, *(record for record, _ in failed)], key=_place)
+
+
+def try_in_halves(attempt: Callable[[list[Any]], bool], changes: list[Any]) -> list[Any]:
+    """Attempts the changes together, and bisects any batch that fails. Returns the changes that fail alone."""
+    if not changes or attempt(changes):
+        return []
+    half = len(changes) // 2
+    return try_in_halves(attempt, changes[:half]) + try_in_halves(attempt, changes[half:]) if half else changes
 
 
 def with_fragments_pinned(record: Record) -> Record:
@@ -89,7 +97,7 @@ def _apply(document: MarkdownDocument, lines: list[str], record: Record, order: 
     if record.nodes[0].type == "list_item":
         new = _moved_items(lines, record.nodes, order)
     else:
-        new = _moved_sentences(document, record.nodes[0], order)
+        new = moved_sentences(document, record.nodes[0], order)
     if new is None or len(new) != last - first:
         return False
     lines[first:last] = new
@@ -118,22 +126,9 @@ def _moved_items(lines: list[str], items: list[Any], order: Sequence[int]) -> li
     return moved
 
 
-def can_move(document: Any, paragraph: Any, order: Sequence[int]) -> bool:
-    """Whether a paragraph's links, emphasis and code would be the same in a new order."""
-    return _moved_sentences(document, paragraph, order) is not None
-
-
-def paragraph_sources(document: Any, paragraph: Any) -> tuple[list[str], str, list[tuple[int, int]]]:
-    """A paragraph's `inline_source`, and where each sentence is in that."""
-    margins, source = document.inline_source(paragraph)
-    return margins, source, sentence_sources(source, parse_inline(source, document.env))
-
-
-def _moved_sentences(document: MarkdownDocument, paragraph: Any, order: Sequence[int]) -> list[str] | None:
-    """The white space between sentences, and what stands before each line, stay where they are."""
-    margins, source = document.inline_source(paragraph)
-    pieces = parse_inline(source, document.env)
-    spans = sentence_sources(source, pieces)
+def moved_sentences(document: Any, paragraph: Any, order: Sequence[int]) -> list[str] | None:
+    """A paragraph's lines in a new order, or None if that would break markup. Gaps and line prefixes stay in place."""
+    margins, source, pieces, spans = parse_sentences(document, paragraph)
     sentences = [source[start:end] for start, end in spans]
     gaps = [source[end:start] for (_, end), (start, _) in pairwise([*spans, (len(source), 0)])]
     if len(sentences) != len(order) or not all(map(_GAP.fullmatch, gaps)) or _UNKNOWN_LINE.search(source):
@@ -152,8 +147,10 @@ def _moved_sentences(document: MarkdownDocument, paragraph: Any, order: Sequence
     return [margin + line for margin, line in zip(margins, new.split("\n"), strict=True)]
 
 
-def sentence_sources(source: str, pieces: list[Piece]) -> list[tuple[int, int]]:
-    """Where each sentence starts and ends in a paragraph's source, with the markup that touches it."""
+def parse_sentences(document: Any, paragraph: Any) -> tuple[list[str], str, list[Piece], list[tuple[int, int]]]:
+    """A paragraph's line prefixes, its source after those, its inline tokens, and each sentence's range in it."""
+    margins, source = document.inline_source(paragraph)
+    pieces = parse_inline(source, document.env)
     runs = [piece.run for piece in pieces]
     offsets = [0, *accumulate(len(run.text) for run in runs)]
 
@@ -169,7 +166,7 @@ def sentence_sources(source: str, pieces: list[Piece]) -> list[tuple[int, int]]:
     for (_, end), (start, _) in pairwise(spans_of(runs)):
         cuts += [place(end, False), place(start, True)] if end < start else [place(end, True)] * 2
     cuts.append(len(source.rstrip()))
-    return list(zip(cuts[::2], cuts[1::2], strict=True))
+    return margins, source, pieces, list(zip(cuts[::2], cuts[1::2], strict=True))
 
 
 def _markup(pieces: list[Piece]) -> str:

@@ -74,9 +74,9 @@ class Locator:
         return node is not None and node is getattr(self._document, "tree", None)
 
     def _parsed(self, source: Source, paragraph: Paragraph) -> list[Range | None]:
-        from tgcm_tf.corpus.markup.rewriting import paragraph_sources  # slow to import
+        from tgcm_tf.corpus.markup.rewriting import parse_sentences  # slow to import
 
-        margins, text, ranges = paragraph_sources(self._document, paragraph.node)
+        margins, text, _, ranges = parse_sentences(self._document, paragraph.node)
         if len(ranges) != len(paragraph.sentences) or len(margins) != paragraph.node.map[1] - paragraph.node.map[0]:
             return self._aligned(source, paragraph)
         starts = list(accumulate((len(line) + 1 for line in text.split("\n")), initial=0))

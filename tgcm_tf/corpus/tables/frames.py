@@ -16,9 +16,7 @@ MOST_UNPACKED = 100_000_000  # bytes of an Excel or Word file, or of a row group
 def read_parquet(file: IO[bytes], source: str, choices: Choices) -> Iterator[Item]:
     """Streams the paragraphs of a Parquet file."""
     if not find_spec("pyarrow"):
-        raise MissingExtraError(
-            f'{source}: Parquet needs PyArrow. In a clone of tgcm-tf, run: pip install "./slim[parquet]"'
-        )
+        raise MissingExtraError.of("parquet", f"{source}: Parquet needs PyArrow", "./slim")
     import pyarrow.parquet
 
     table = pyarrow.parquet.ParquetFile(file)

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice, pairwise, tee, zip_longest
+from itertools import chain, islice, pairwise
 from statistics import median
 
+from tgcm_tf.core.batching import with_next
 from tgcm_tf.core.caller import warn
 from tgcm_tf.corpus.text.lines import Line, trimmed
 from tgcm_tf.corpus.text.sentences import is_finished
@@ -23,7 +24,7 @@ def without_page_numbers(lines: Iterable[Line], quietly: bool = False) -> Iterat
     """
     gap: Line | None = None
     paged, last, above = False, ".", ""
-    for line, *below in _with_next(lines, 2):
+    for line, below in with_next(lines, 2):
         text = trimmed(line.raw[-2000:])
         bare = not line.problem and _BARE_NUMBER.fullmatch(text)
         beside = "".join([above, line.raw, *(each.raw[:1] for each in below)])
@@ -42,12 +43,6 @@ def without_page_numbers(lines: Iterable[Line], quietly: bool = False) -> Iterat
             yield line
             gap, paged, last = None, False, text
         above = "" if text else line.raw
-
-
-def _with_next(lines: Iterable[Line], count: int) -> Iterator[list[Line]]:
-    """Each line with up to `count` that follow it."""
-    copies = (islice(copy, skip, None) for skip, copy in enumerate(tee(lines, count + 1)))
-    return ([line for line in window if line] for window in zip_longest(*copies))
 
 
 def part_at_indents(lines: Iterable[Line]) -> Iterator[Line]:

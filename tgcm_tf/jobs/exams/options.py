@@ -29,20 +29,15 @@ def choose_order(model: Orderer, record: Record, spread: Spread) -> Choice:
     """Chooses among options that list orders. The paragraph is read again only for one that the search did not find."""
 
     def read(option: str) -> list[int]:
-        everything = list(range(len(record.sentences)))
-        order = [i for i in everything if i not in (record.first, record.last)] if AS_GIVEN.match(option) else []
-        order = order or named_by(option, record)
-        opening, closing = ([] if pin is None or pin in order else [pin] for pin in (record.first, record.last))
-        order = [*opening, *order, *closing]
-        return order if sorted(order) == everything else []
+        as_given = record.unpinned if AS_GIVEN.match(option) else []
+        return record.completed(as_given or named_by(option, record))
 
     def log_probs(orders: list[list[int]]) -> list[float]:
         if all(tuple(order) in spread.log_probs for order in orders):
             return [spread.log_probs[tuple(order)] for order in orders]
         return [score.log_prob for score in model.score_orders(record.sentences, orders)]
 
-    free = len(record.sentences) - (record.first is not None) - (record.last is not None)
-    return _choose(record, read, log_probs, math.factorial(free), spread.mass)
+    return _choose(record, read, log_probs, math.factorial(len(record.unpinned)), spread.mass)
 
 
 def choose_sentence(record: Record, chances: list[float]) -> Choice:

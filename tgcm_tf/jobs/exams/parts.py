@@ -59,7 +59,7 @@ def named_by(option: str, record: Record) -> list[int]:
 
 def _check_labels(record: Record, parts: list[Piece], listed: bool, typed: bool) -> None:
     """Refuses a label with no text, one from another series, and a series that lacks its start."""
-    names = [name for index, name in enumerate(record.labels) if index not in (record.first, record.last)]
+    names = [record.labels[index] for index in record.unpinned]
     for piece, name in zip(parts, record.labels, strict=True):
         if wording.BLANK.fullmatch(piece.label.text):
             raise InputError(piece.doubt(f"the label {name} has no text"))

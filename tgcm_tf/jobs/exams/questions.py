@@ -175,7 +175,7 @@ def _with_options(question: Question, block: Block) -> Question:
     if doubt := Block(options=block.options).doubt([]):
         raise InputError(doubt)
     record = question.record
-    free = len(record.labels) - len({record.first, record.last} - {None}) if question.kind == "order" else 1
+    free = len(record.unpinned) if question.kind == "order" else 1
     if block.options and not any(len(named_by(text, record)) >= free for text in record.options.values()):
         raise InputError(
             block.options[0].doubt(f"no option can be read with the labels {' '.join(filter(None, record.labels))}")

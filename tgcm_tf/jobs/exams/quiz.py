@@ -7,7 +7,7 @@ from collections.abc import Generator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from tgcm_tf.core.caller import warn
+from tgcm_tf.core.caller import run_steps, warn
 from tgcm_tf.core.checks import check_known, check_whole_number
 from tgcm_tf.core.files import StrPath
 from tgcm_tf.corpus import Record
@@ -62,16 +62,7 @@ def quiz(
     ('order', 4)
     """
     router = Router(DefaultPreset(CAREFUL) if model is None else model, as_orderer)
-    return finished(set_quiz(router, path_or_text(path, text), Choices(format, encoding), kinds, count, seed))
-
-
-def finished(steps: Generator[None, None, Quiz]) -> Quiz:
-    """Runs `set_quiz` to its end."""
-    while True:
-        try:
-            next(steps)
-        except StopIteration as done:
-            return done.value
+    return run_steps(set_quiz(router, path_or_text(path, text), Choices(format, encoding), kinds, count, seed))
 
 
 def set_quiz(

@@ -5,8 +5,6 @@ import random
 from itertools import combinations
 from typing import NamedTuple
 
-import numpy as np
-
 from tgcm_tf.corpus import Record
 from tgcm_tf.corpus.choices import Choices
 from tgcm_tf.corpus.text.lines import Text
@@ -15,6 +13,7 @@ from tgcm_tf.jobs.exams.questions import Question, read_sheet
 from tgcm_tf.jobs.exams.reasons import ORDERS, Spread, insert_reasons, odd_reasons, order_reasons
 from tgcm_tf.jobs.exams.solving import stray_chances
 from tgcm_tf.ordering import Orderer
+from tgcm_tf.ordering.answers import softmax
 
 _LABELS, _OPTIONS = "ABCDE", "abcd"
 _CLEAR, _LEAD = 0.5, 3.0  # the least probability of the written order, and its least ratio to the next
@@ -92,8 +91,8 @@ def set_insert(clear: Clear, rng: random.Random) -> QuizQuestion:
     count = len(clear.sentences)
     taken, labels = rng.randrange(count), list(_LABELS[:count])
     rest = [index for index in range(count) if index != taken]
-    logs = np.array([clear.spread.log_probs.get((*rest[:at], taken, *rest[at:]), -math.inf) for at in range(count)])
-    chances, texts = np.exp(logs - np.logaddexp.reduce(logs)).tolist(), [clear.sentences[i] for i in (*rest, taken)]
+    logs = [clear.spread.log_probs.get((*rest[:at], taken, *rest[at:]), -math.inf) for at in range(count)]
+    chances, texts = softmax(logs), [clear.sentences[i] for i in (*rest, taken)]
     passage = " ".join(map("[{}] {}".format, labels, [*texts[:-1], ""])).rstrip()
     lines = ["Where does the sentence fit best?", f"Sentence: {texts[-1]}", f"Paragraph: {passage}"]
     reasons = insert_reasons(labels, chances, clear.sentences, taken)

@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, field, replace
-from typing import Any
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from tgcm_tf.core.files import StrPath
+from tgcm_tf.core.results import Result
 from tgcm_tf.corpus import Record
 from tgcm_tf.corpus.choices import Choices
 from tgcm_tf.corpus.records import BadQuestion
@@ -20,13 +20,14 @@ from tgcm_tf.jobs.exams.reasons import ORDERS, Spread, insert_reasons, odd_reaso
 from tgcm_tf.jobs.routing import Router
 from tgcm_tf.jobs.sources import as_orderer, path_or_text
 from tgcm_tf.ordering import Orderer
+from tgcm_tf.ordering.answers import softmax
 from tgcm_tf.presets import CAREFUL, DefaultPreset
 
 _CAPITAL = np.log(8)  # the odds, set by judgement, that the one fragment with a capital gains of opening its sentence
 
 
 @dataclass(frozen=True)
-class Solution:
+class Solution(Result):
     """The answer to one question.
 
     Attributes:
@@ -62,10 +63,6 @@ class Solution:
     option_text: str | None = None
     key: str | None = None
     agrees: bool | None = None
-
-    def to_dict(self) -> dict[str, Any]:
-        """The fields under their Python names, ready for JSON."""
-        return asdict(self)
 
 
 def solve(
@@ -155,8 +152,7 @@ def _place(model: Orderer, question: Question) -> Solution:
 def _insert(model: Orderer, question: Question) -> Solution:
     record, new = question.record, len(question.record.sentences) - 1
     scores = model.score_orders(record.sentences, ([*range(at), new, *range(at, new)] for at in question.slots))
-    logs = np.array([score.log_prob for score in scores])
-    slot, choice = _one(record, chances := np.exp(logs - np.logaddexp.reduce(logs)).tolist())
+    slot, choice = _one(record, chances := softmax([score.log_prob for score in scores]))
     sentences, position = scores[slot].sentences, question.slots[slot]
     solution = _solution(question, [slot], [], choice, insert_reasons(record.labels, chances, sentences, position))
     order = [record.labels[slot] * (index == position) for index in range(len(sentences))]
@@ -177,7 +173,7 @@ def _search(model: Orderer, record: Record) -> tuple[list[int], Spread]:
 
 def _pinned_mass(model: Orderer, record: Record, order: list[int]) -> float | None:
     """The `mass` of a `Spread`. `order` keeps the pins."""
-    if math.factorial(len(order) - len({record.first, record.last} - {None})) <= ORDERS:
+    if math.factorial(len(record.unpinned)) <= ORDERS:
         return None
     mass = 1.0 if record.first is None else model.score_orders(record.sentences, [order])[0].steps[0]
     if record.last is not None:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
-from tgcm_tf.core.files import first_bytes, write_text
+from tgcm_tf.core.files import first_bytes, write_json
 from tgcm_tf.errors import InputError
 from tgcm_tf.jobs.review.findings import Finding
 
@@ -41,7 +41,7 @@ class Baseline:
         reviewed, folder = set(map(self._name, files)), self._path.parent
         kept = (each for each in self._entries.elements() if each[0] not in reviewed and (folder / each[0]).exists())
         entries = [dict(zip(_FIELDS, each, strict=True)) for each in sorted([*kept, *map(self._entry, findings)])]
-        write_text(self._path, json.dumps({_MARK: _VERSION, "findings": entries}, indent=2) + "\n")
+        write_json(self._path, {_MARK: _VERSION, "findings": entries})
 
     def _read(self) -> Counter[Entry]:
         try:

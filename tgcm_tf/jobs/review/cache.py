@@ -7,9 +7,9 @@ import sqlite3
 import threading
 import time
 from collections.abc import Callable, Iterable
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from platformdirs import user_cache_path
 
@@ -33,7 +33,7 @@ def digest(files: Iterable[Path]) -> str:
     return total.hexdigest()
 
 
-class Cache:
+class Cache(AbstractContextManager["Cache"]):
     """JSON values by JSON keys. Threads and processes may share it. An entry is dropped 30 days after it is made."""
 
     def __init__(self, folder: Path) -> None:
@@ -72,9 +72,6 @@ class Cache:
         if (value := self.get(key)) is None:
             self.put(key, value := make())
         return value
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         with self._lock:

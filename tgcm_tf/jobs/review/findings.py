@@ -2,9 +2,10 @@
 
 import math
 import textwrap
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
+from tgcm_tf.core.results import Result
 from tgcm_tf.corpus.markup.spans import Span
 from tgcm_tf.jobs.review.moves import Order, moved
 from tgcm_tf.jobs.review.passages import Passage
@@ -17,7 +18,7 @@ _QUOTED = 60  # characters
 
 
 @dataclass(frozen=True)
-class Finding:
+class Finding(Result):
     """A sentence that does not belong in its paragraph, is out of place there, or repeats another.
 
     Attributes:
@@ -50,10 +51,6 @@ class Finding:
     mended: list[str]
     order: list[int]
     span: Span
-
-    def to_dict(self) -> dict[str, Any]:
-        """The fields under their Python names, ready for JSON."""
-        return asdict(self)
 
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> "Finding":

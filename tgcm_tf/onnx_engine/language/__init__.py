@@ -5,7 +5,4 @@ from importlib.util import find_spec
 from tgcm_tf.errors import MissingExtraError
 
 if not find_spec("onnx"):
-    raise MissingExtraError(
-        "A language model needs a library that this install leaves out. "
-        'In a clone of tgcm-tf, run: pip install "./slim[thorough]"'
-    )
+    raise MissingExtraError.of("thorough", "A language model needs a library that this install leaves out", "./slim")
