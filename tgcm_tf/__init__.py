@@ -59,32 +59,19 @@ os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
 limit_thread_pools()
 
 _MODULES = "corpus decoding errors layers metrics models presets report runs serving text training web".split()
-_HOMES = {
-    "TGCM": "models",
-    "ConditionalPointer": "models",
-    "EnsemblePointer": "models",
-    "JointPointer": "models",
-    "JudgedPointer": "models",
-    "load": "loading",
-    "review": "jobs.review.reviewing",
-    "solve": "jobs.exams.solving",
-    "quiz": "jobs.exams.quiz",
-    "Quiz": "jobs.exams.printing",
-    "QuizQuestion": "jobs.exams.printing",
-    "Finding": "jobs.review.findings",
-    "Solution": "jobs.exams.solving",
-    "read_paragraphs": "corpus",
-    "split_sentences": "corpus",
-    "Ordering": "core.results",
-    "Score": "core.results",
-    "Insertion": "core.results",
-    "OddOne": "core.results",
-    "InputError": "errors",
-    "ModelError": "errors",
-    "ServingError": "errors",
-    "TgcmError": "errors",
-    "TgcmWarning": "errors",
+_NAMES = {
+    "core.results": ("Insertion", "OddOne", "Ordering", "Score"),
+    "corpus": ("read_paragraphs", "split_sentences"),
+    "errors": ("InputError", "ModelError", "ServingError", "TgcmError", "TgcmWarning"),
+    "jobs.exams.printing": ("Quiz", "QuizQuestion"),
+    "jobs.exams.quiz": ("quiz",),
+    "jobs.exams.solving": ("Solution", "solve"),
+    "jobs.review.findings": ("Finding",),
+    "jobs.review.reviewing": ("review",),
+    "loading": ("load",),
+    "models": ("TGCM", "ConditionalPointer", "EnsemblePointer", "JointPointer", "JudgedPointer"),
 }
+_HOMES = {name: module for module, names in _NAMES.items() for name in names}
 
 
 def __getattr__(name: str) -> Any:

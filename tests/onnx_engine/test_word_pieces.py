@@ -35,8 +35,8 @@ SENTENCES = st.lists(
 def both(light):
     @cache
     def make(lowercase):
-        arguments = light.preprocessor.vocabulary, lowercase, 40, 100
-        return WordPieceTokenizer(*arguments), WordPiecePreprocessor(*arguments)
+        arguments, limit = (light.preprocessor.vocabulary, lowercase), {"max_tokens": 40, "paragraph_tokens": 100}
+        return WordPieceTokenizer(*arguments, **limit), WordPiecePreprocessor(*arguments, **limit)
 
     return make
 

@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from tgcm_tf.report.page import is_explanation_page, render_page
+    from tgcm_tf.report.explanation import is_explanation_page, render_page
 
     def explain(model: Any, record: Record) -> Any:
         order = list(range(len(record.sentences)))

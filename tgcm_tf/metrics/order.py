@@ -4,6 +4,7 @@ Both are `int[batch, n]` and list sentence labels by position; -1 is an empty sl
 label are interchangeable. Paragraphs of one sentence do not count.
 """
 
+from functools import partial
 from typing import Any
 
 import keras
@@ -54,9 +55,7 @@ class KendallTau(OrderMetric):
     """
 
     default_name = "tau"
-
-    def measure(self, true: tf.Tensor, predicted: tf.Tensor, length: tf.Tensor) -> tf.Tensor:
-        return measures.kendall_tau(keras.ops, true, predicted, length)
+    measure = staticmethod(partial(measures.kendall_tau, keras.ops))
 
 
 @_register
@@ -68,9 +67,7 @@ class PerfectMatchRatio(OrderMetric):
     """
 
     default_name = "pmr"
-
-    def measure(self, true: tf.Tensor, predicted: tf.Tensor, length: tf.Tensor) -> tf.Tensor:
-        return measures.perfect_match(keras.ops, true, predicted, length)
+    measure = staticmethod(partial(measures.perfect_match, keras.ops))
 
 
 @_register
@@ -82,9 +79,7 @@ class PositionAccuracy(OrderMetric):
     """
 
     default_name = "accuracy"
-
-    def measure(self, true: tf.Tensor, predicted: tf.Tensor, length: tf.Tensor) -> tf.Tensor:
-        return measures.position_accuracy(keras.ops, true, predicted, length)
+    measure = staticmethod(partial(measures.position_accuracy, keras.ops))
 
 
 @_register
@@ -110,9 +105,7 @@ class HeadAccuracy(OrderMetric):
     """
 
     default_name = "head"
-
-    def measure(self, true: tf.Tensor, predicted: tf.Tensor, length: tf.Tensor) -> tf.Tensor:
-        return measures.right_head(keras.ops, true, predicted, length)
+    measure = staticmethod(partial(measures.right_head, keras.ops))
 
 
 @_register
@@ -124,9 +117,7 @@ class TailAccuracy(OrderMetric):
     """
 
     default_name = "tail"
-
-    def measure(self, true: tf.Tensor, predicted: tf.Tensor, length: tf.Tensor) -> tf.Tensor:
-        return measures.right_tail(keras.ops, true, predicted, length)
+    measure = staticmethod(partial(measures.right_tail, keras.ops))
 
 
 @_register
@@ -138,9 +129,7 @@ class AdjacentPairs(OrderMetric):
     """
 
     default_name = "adjacent"
-
-    def measure(self, true: tf.Tensor, predicted: tf.Tensor, length: tf.Tensor) -> tf.Tensor:
-        return measures.adjacent_pairs(keras.ops, true, predicted, length)
+    measure = staticmethod(partial(measures.adjacent_pairs, keras.ops))
 
 
 def standard_metrics() -> list[OrderMetric]:

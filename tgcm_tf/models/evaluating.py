@@ -11,7 +11,6 @@ from tgcm_tf.models.forks import claim_tensorflow
 from tgcm_tf.models.network import Network
 from tgcm_tf.text.datasets import first_batches
 from tgcm_tf.training.unsupported import refuse
-from tgcm_tf.training.validation import evaluate_with_callbacks
 
 
 class Evaluating(Network):
@@ -44,11 +43,10 @@ class Evaluating(Network):
         claim_tensorflow()
         refuse("evaluate", y=y, sample_weight=sample_weight)
         x = first_batches(x, steps, batch_size or self.default_batch_size)
-        for callback in callbacks or []:
-            callback.set_model(self)
-        scores = evaluate_with_callbacks(
-            lambda: self._scores(self.assess(x, beam=beam, aim=aim, seed=seed, batch_size=batch_size)), callbacks or []
-        )
+        callback_list = keras.callbacks.CallbackList(callbacks, model=self)
+        callback_list.on_test_begin()
+        scores = self._scores(self.assess(x, beam=beam, aim=aim, seed=seed, batch_size=batch_size))
+        callback_list.on_test_end(scores)
         return scores if return_dict else list(scores.values())
 
     def predict(

@@ -3,10 +3,11 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from typing import Any
 
 import tokenizers
 
-from tgcm_tf.core.tokens import TokenLimit, shown_id
+from tgcm_tf.core.tokens import shown_id
 from tgcm_tf.errors import InputError
 from tgcm_tf.onnx_engine.tokenizer import Tokenizer, each_character, plain, word_encoder
 
@@ -31,15 +32,9 @@ class BytePairTokenizer(Tokenizer):
     ['<s>', 'ab', 'c', '</s>']
     """
 
-    def __init__(
-        self,
-        vocabulary: str,
-        merges: str,
-        max_tokens: int = 128,
-        paragraph_tokens: int | None = None,
-        read_ends: bool = False,
-    ) -> None:
-        self._limit, self._names = TokenLimit(max_tokens, paragraph_tokens, read_ends), vocabulary.split("\n")
+    def __init__(self, vocabulary: str, merges: str, **limit: Any) -> None:
+        super().__init__(**limit)
+        self._names = vocabulary.split("\n")
         ids = {piece: index for index, piece in enumerate(self._names)}
         if self._names[:2] != ["<s>", "<pad>"] or not {"</s>", *BYTE_NAMES} <= ids.keys():
             raise InputError(

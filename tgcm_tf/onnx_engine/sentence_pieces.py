@@ -2,10 +2,11 @@
 
 import base64
 from collections.abc import Iterable
+from typing import Any
 
 import sentencepiece
 
-from tgcm_tf.core.tokens import TokenLimit, shown_id
+from tgcm_tf.core.tokens import shown_id
 from tgcm_tf.errors import InputError
 from tgcm_tf.onnx_engine.tokenizer import Tokenizer, plain, uncased
 
@@ -17,15 +18,8 @@ class SentencePieceTokenizer(Tokenizer):
         marks: The ids of `[CLS]` and `[SEP]`, or of `<s>` and `</s>`.
     """
 
-    def __init__(
-        self,
-        pieces: str,
-        max_tokens: int = 128,
-        paragraph_tokens: int | None = None,
-        read_ends: bool = False,
-        lowercase: bool = True,
-    ) -> None:
-        self._limit = TokenLimit(max_tokens, paragraph_tokens, read_ends)
+    def __init__(self, pieces: str, lowercase: bool = True, **limit: Any) -> None:
+        super().__init__(**limit)
         self._pieces = sentencepiece.SentencePieceProcessor(model_proto=base64.b64decode(pieces))
         self._clean = uncased if lowercase else plain
         names = ("<s>", "</s>") if self._pieces.id_to_piece(0) == "<s>" else ("[CLS]", "[SEP]")

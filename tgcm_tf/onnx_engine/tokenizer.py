@@ -18,7 +18,8 @@ _NOT_PLAIN = re.compile("[^a-zA-Z0-9 ]")
 class Tokenizer:
     """Gives each sentence as its pieces between two marks. Subclasses supply `token_ids` and `token_names`."""
 
-    _limit: TokenLimit
+    def __init__(self, max_tokens: int = 128, paragraph_tokens: int | None = None, read_ends: bool = False) -> None:
+        self._limit = TokenLimit(max_tokens, paragraph_tokens, read_ends)
 
     def token_ids(self, sentence: str) -> list[int]:
         """All of a sentence's ids, however many."""

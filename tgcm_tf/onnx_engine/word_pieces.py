@@ -3,10 +3,10 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import tokenizers
 
-from tgcm_tf.core.tokens import TokenLimit
 from tgcm_tf.onnx_engine.tokenizer import Tokenizer, cleaned, each_character, word_encoder
 
 _LONGEST_WORD = 100  # bytes; the graph reads a longer one as unknown
@@ -23,17 +23,11 @@ class WordPieceTokenizer(Tokenizer):
     """
 
     def __init__(
-        self,
-        vocabulary: Sequence[str],
-        lowercase: bool = True,
-        max_tokens: int = 128,
-        paragraph_tokens: int | None = None,
-        read_ends: bool = False,
-        strip_accents: bool | None = None,
+        self, vocabulary: Sequence[str], lowercase: bool = True, strip_accents: bool | None = None, **limit: Any
     ) -> None:
+        super().__init__(**limit)
         self.vocabulary, self.lowercase = list(vocabulary), lowercase
         self.strip_accents = lowercase if strip_accents is None else strip_accents
-        self._limit = TokenLimit(max_tokens, paragraph_tokens, read_ends)
         ids = {piece: index for index, piece in enumerate(vocabulary)}
         self._start, self._end = ids["[CLS]"], ids["[SEP]"]
         pieces = tokenizers.models.WordPiece(ids, unk_token="[UNK]", max_input_chars_per_word=_LONGEST_WORD)

@@ -1,13 +1,18 @@
 """Converting an engine's arrays into result objects."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 
 from tgcm_tf.core.flow import log_belongs
 from tgcm_tf.core.results import Insertion, Ordering, Score
+from tgcm_tf.core.tokens import PADDING_ID
 from tgcm_tf.errors import ModelError
 from tgcm_tf.ordering.engine import Row
+from tgcm_tf.report import Explanation, Step, Topic
+
+_MOST_TOPICS = 3
 
 
 def check_finite(row: Row) -> None:
@@ -59,3 +64,28 @@ def odd_chances(row: Row, count: int) -> list[float]:
 def softmax(logs: Sequence[float] | np.ndarray) -> list[float]:
     """Log-probabilities as probabilities that sum to 1."""
     return np.exp(logs - np.logaddexp.reduce(logs)).tolist()
+
+
+def as_explanation(model: Any, sentences: list[str], order: list[int], seen: Row) -> Explanation:
+    """Builds the explanation from `seen`, the arrays that the engine's `inspect` gave for one paragraph."""
+    steps = []
+    for position, pick in enumerate(order):
+        ids = seen["token_ids"][pick]
+        tokens = model.preprocessor.token_names(ids[ids != PADDING_ID].tolist())
+        encoder = _heads(seen.get("encoder_attention"), pick, len(tokens))
+        conditional = _heads(seen.get("conditional_attention"), pick, len(tokens))
+        gates = seen["gates"][position].tolist() if "gates" in seen else []
+        topics = _strongest(seen["topics"][pick], model.topic_names) if "topics" in seen else []
+        steps.append(Step(pick, seen["probabilities"][position].tolist(), tokens, encoder, conditional, gates, topics))
+    topics = _strongest(seen["paragraph_topics"], model.topic_names) if "topics" in seen else []
+    return Explanation(model.name, sentences, float(seen["log_prob"]), steps, topics)
+
+
+def _heads(weights: np.ndarray | None, sentence: int, tokens: int) -> list[list[float]]:
+    return [] if weights is None else weights[sentence, :, :tokens].tolist()
+
+
+def _strongest(shares: np.ndarray, words: Callable[[int], list[str]]) -> list[Topic]:
+    """The topics above an even share. A text with no word that the LDA knows has none."""
+    numbers = np.argsort(-shares, kind="stable")[:_MOST_TOPICS].tolist()
+    return [Topic(n, float(shares[n]), words(n)) for n in numbers if shares[n] * len(shares) > 1.0001]

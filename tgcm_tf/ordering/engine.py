@@ -53,4 +53,4 @@ class Engine(Protocol):
         """`sentence_vectors`, `float[n, width]`, and `paragraph_vector`, `float[width]`."""
 
     def inspect(self, sentences: list[str], order: list[int]) -> Row:
-        """The arrays that `tgcm_tf.report.explain` puts names to, along `order`."""
+        """The arrays that `answers.as_explanation` reads, along `order`."""

@@ -23,10 +23,10 @@ from tgcm_tf.core.search import Search
 from tgcm_tf.corpus.reading import as_paragraph, as_paragraphs
 from tgcm_tf.errors import InputError
 from tgcm_tf.metrics.evaluation import Evaluation
-from tgcm_tf.ordering.answers import as_insertion, as_ordering, as_scores, check_finite, odd_chances
+from tgcm_tf.ordering.answers import as_explanation, as_insertion, as_ordering, as_scores, check_finite, odd_chances
 from tgcm_tf.ordering.cautions import Cautions
 from tgcm_tf.ordering.engine import Engine, Question, Row
-from tgcm_tf.report import Explanation, explain
+from tgcm_tf.report import Explanation
 
 Pinned = tuple[Sequence[str], int | None, int | None]
 
@@ -180,7 +180,8 @@ class Orderer:
             steps = self._ordering(question, search).order
         else:
             steps = check_order(order, len(sentences))
-        return explain(self, sentences, steps, self._validated(self._engine.inspect(sentences, steps), sentences))
+        seen = self._validated(self._engine.inspect(sentences, steps), sentences)
+        return as_explanation(self, sentences, steps, seen)
 
     def assess(
         self, x: Any, *, beam: int | None = None, aim: str | None = None, seed: int = 0, batch_size: int | None = None

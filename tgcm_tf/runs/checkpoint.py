@@ -5,7 +5,6 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
-from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +16,6 @@ from tgcm_tf.core.files import atomic_write
 from tgcm_tf.errors import ModelError
 from tgcm_tf.models import OrderingModel
 from tgcm_tf.models.storage.trust import check_config
-from tgcm_tf.training.plateau import Plateau
 
 FORMAT_VERSION = 1
 
@@ -53,7 +51,7 @@ class Progress:
 
     def stalled(self, patience: int) -> bool:
         """Whether validation tau has not risen for `patience` epochs."""
-        return reduce(Plateau.after, (logs["val_tau"] for logs in self.history), Plateau()).ends_training(patience)
+        return bool(self.history) and len(self.history) - 1 - self.history.index(self.best) >= patience
 
 
 def _variables(model: OrderingModel) -> list[keras.Variable]:

@@ -31,6 +31,7 @@ from tgcm_tf.training.replicas import from_chief, is_chief
 
 Strategy: TypeAlias = tf.distribute.Strategy | None
 Callbacks: TypeAlias = Sequence[keras.callbacks.Callback]
+_State: TypeAlias = tuple[OrderingModel, Progress, Data]
 
 _log = logging.getLogger("tgcm_tf")
 
@@ -54,7 +55,7 @@ def train(
             folder.check_replaceable()
         elif is_chief(strategy):
             folder.check_unused()
-        return _start(settings, folder, strategy, verbose, callbacks)
+        return _fit(_start(settings, folder, strategy), folder, settings, verbose, callbacks)
 
 
 @explaining_lost_workers()
@@ -69,13 +70,13 @@ def resume(
         if epochs is not None:
             settings = replace(settings, epochs=epochs)
         if folder.checkpoint.exists():
-            return _from_checkpoint(settings, folder, strategy, verbose, callbacks)
+            return _fit(_from_checkpoint(settings, folder, strategy), folder, settings, verbose, callbacks)
         if folder.model.exists():
             raise InputError(
                 f"{folder.path} has a model but no {folder.checkpoint.name}, so it cannot be resumed. "
                 "Train further into another folder with --from, or replace it with --overwrite."
             )
-        return _start(settings, folder, strategy, verbose, callbacks)
+        return _fit(_start(settings, folder, strategy), folder, settings, verbose, callbacks)
 
 
 def _locked(folder: RunFolder, strategy: tf.distribute.Strategy) -> AbstractContextManager[None]:
@@ -83,9 +84,7 @@ def _locked(folder: RunFolder, strategy: tf.distribute.Strategy) -> AbstractCont
     return folder.locked() if is_chief(strategy) else nullcontext()
 
 
-def _start(
-    settings: RunSettings, folder: RunFolder, strategy: tf.distribute.Strategy, verbose: int, callbacks: Callbacks
-) -> Progress:
+def _start(settings: RunSettings, folder: RunFolder, strategy: tf.distribute.Strategy) -> _State:
     started = time.monotonic()
     data = read_data(settings)
     warn_of_repeats(data)
@@ -98,12 +97,10 @@ def _start(
     if is_chief(strategy):
         folder.delete_progress()
     progress.seconds = time.monotonic() - started
-    return _fit(model, folder, settings, progress, data, verbose, callbacks)
+    return model, progress, data
 
 
-def _from_checkpoint(
-    settings: RunSettings, folder: RunFolder, strategy: tf.distribute.Strategy, verbose: int, callbacks: Callbacks
-) -> Progress:
+def _from_checkpoint(settings: RunSettings, folder: RunFolder, strategy: tf.distribute.Strategy) -> _State:
     progress = read_progress(folder.checkpoint)
     data = read_data(settings, progress.data)
     if progress.data != data.fingerprint():
@@ -114,7 +111,7 @@ def _from_checkpoint(
     _check_workers_agree(strategy, settings, progress)
     with building_scope(strategy, settings.precision):
         model = load_checkpoint(folder.checkpoint)
-    return _fit(model, folder, settings, progress, data, verbose, callbacks)
+    return model, progress, data
 
 
 def _check_workers_agree(strategy: tf.distribute.Strategy, settings: RunSettings, progress: Progress) -> None:
@@ -160,15 +157,8 @@ def _with_settings(model: OrderingModel, network: dict[str, Any]) -> OrderingMod
     return changed
 
 
-def _fit(
-    model: OrderingModel,
-    folder: RunFolder,
-    settings: RunSettings,
-    progress: Progress,
-    data: Data,
-    verbose: int,
-    callbacks: Callbacks,
-) -> Progress:
+def _fit(state: _State, folder: RunFolder, settings: RunSettings, verbose: int, callbacks: Callbacks) -> Progress:
+    model, progress, data = state
     chief = is_chief(model.distribute_strategy)
     _log.info("Training on %s.", describe_devices(model.distribute_strategy))
     if settings.deterministic:

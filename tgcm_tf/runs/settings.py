@@ -74,24 +74,18 @@ def resolve_settings(
     architecture: str | None = None,
     *,
     valid: StrPath | None = None,
-    format: str | None = None,
-    split: str | None = None,
-    skip_invalid: bool = False,
     backbone: StrPath | None = None,
     vectors: StrPath | None = None,
     extra_text: Sequence[StrPath] = (),
     recipe: str | None = None,
     from_model: StrPath | None = None,
     changes: dict[str, Any] | None = None,
-    encoding: str | None = None,
-    text_column: Columns = None,
-    id_column: Columns = None,
-    position_column: str | int | None = None,
+    **reading: Any,
 ) -> RunSettings:
     """Builds and checks a run's settings. `changes` override the recipe, which overrides the defaults.
 
     With `from_model`, that model's architecture and settings take the recipe's place. Otherwise the default
-    architecture is `tgcm`.
+    architecture is `tgcm`. `reading` holds the options of `read_paragraphs`.
     """
     changes = changes or {}
     inherited: dict[str, Any] = {}
@@ -120,18 +114,12 @@ def resolve_settings(
         [absolute(path) for path in train],
         asdict(chosen.settings(**{name: values[name] for name in of_network if name in values})),
         valid=absolute(valid) if valid else None,
-        format=format,
-        split=split,
-        skip_invalid=skip_invalid,
         backbone=str(backbone) if backbone and not from_model else None,
         vectors=absolute(vectors) if vectors else None,
         extra_text=[absolute(path) for path in extra_text],
         recipe=recipe,
         from_model=absolute(model_file(from_model)) if from_model else None,
-        encoding=encoding,
-        text_column=text_column,
-        id_column=id_column,
-        position_column=position_column,
+        **reading,
         **training,
     )
 

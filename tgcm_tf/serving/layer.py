@@ -34,8 +34,8 @@ class SavedModelLayer(keras.layers.Layer):
     """
 
     def __init__(self, path: StrPath, signature: str = "embed", **kwargs: Any) -> None:
-        self._refuse_training(kwargs.pop("trainable", False))
-        super().__init__(trainable=False, **kwargs)
+        super().__init__(**kwargs | {"trainable": False})
+        self.trainable = kwargs.get("trainable", False)  # which refuses True
         check_export(path)
         self.export_path, self.signature = os.fspath(path), signature
         self._absolute, self._digest = os.path.abspath(path), _digest(path)
@@ -53,11 +53,7 @@ class SavedModelLayer(keras.layers.Layer):
 
     @trainable.setter
     def trainable(self, value: bool) -> None:
-        self._refuse_training(value)
-
-    @staticmethod
-    def _refuse_training(trainable: bool) -> None:
-        if trainable:
+        if value:
             raise InputError(
                 "A SavedModelLayer cannot be trained, since an export has no gradients. For a layer that can, "
                 "load the model that was exported, and use its text_encoder()."

@@ -84,6 +84,3 @@ class BytePairPreprocessor(Preprocessor):
 
     def tokenizer_arguments(self) -> dict[str, Any]:
         return {**super().tokenizer_arguments(), "vocabulary": self.vocabulary, "merges": self.merges}
-
-    def get_config(self) -> dict[str, Any]:
-        return {**super().get_config(), "vocabulary": self.vocabulary, "merges": self.merges}

@@ -59,7 +59,7 @@ class Preprocessor(keras.layers.Layer):
         return self.token_ids(sentences.values).row_lengths().numpy() - sum(self.marks), self.limits(sentences).numpy()
 
     def tokenizer_arguments(self) -> dict[str, Any]:
-        """The arguments of the matching tokenizer in the ONNX engine."""
+        """The arguments of the matching tokenizer in the ONNX engine. The Keras config holds them too."""
         return asdict(self._limit)
 
     def resources(self) -> list[Any]:
@@ -100,4 +100,4 @@ class Preprocessor(keras.layers.Layer):
         return {**features, "order": tf.convert_to_tensor(order, tf.int32)}
 
     def get_config(self) -> dict[str, Any]:
-        return {**super().get_config(), **asdict(self._limit)}
+        return {**super().get_config(), **self.tokenizer_arguments()}

@@ -47,6 +47,3 @@ class SentencePiecePreprocessor(Preprocessor):
 
     def tokenizer_arguments(self) -> dict[str, Any]:
         return {**super().tokenizer_arguments(), "pieces": self.pieces, "lowercase": self.lowercase}
-
-    def get_config(self) -> dict[str, Any]:
-        return {**super().get_config(), "pieces": self.pieces, "lowercase": self.lowercase}

@@ -67,13 +67,11 @@ class WordPiecePreprocessor(Preprocessor):
         return tf.concat([start, ids, end], axis=1)
 
     def tokenizer_arguments(self) -> dict[str, Any]:
-        return {**super().tokenizer_arguments(), "vocabulary": self.vocabulary, **self._cleaning()}
+        cleaning = {"lowercase": self.lowercase, "strip_accents": self.strip_accents}
+        return {**super().tokenizer_arguments(), "vocabulary": self.vocabulary, **cleaning}
 
     def get_config(self) -> dict[str, Any]:
-        return {**super().get_config(), "vocabulary": self._pieces, **self._cleaning()}
-
-    def _cleaning(self) -> dict[str, bool]:
-        return {"lowercase": self.lowercase, "strip_accents": self.strip_accents}
+        return {**super().get_config(), "vocabulary": self._pieces}
 
     @classmethod
     def from_config(cls, config: dict[str, Any]) -> "WordPiecePreprocessor":

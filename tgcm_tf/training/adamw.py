@@ -8,9 +8,8 @@ import keras
 import tensorflow as tf
 
 from tgcm_tf.errors import InputError
-from tgcm_tf.training.epoch_rules import FreezeBackbone, WatchPlateau
+from tgcm_tf.training.epoch_rules import NO_SCORE, FreezeBackbone, WatchPlateau
 from tgcm_tf.training.optimizers import Scheduled
-from tgcm_tf.training.plateau import NO_SCORE
 
 _BETA_1, _BETA_2, _EPSILON = 0.9, 0.999, 1e-8
 # Keys in the configs that earlier releases stored.

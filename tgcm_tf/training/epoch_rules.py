@@ -5,8 +5,7 @@ from typing import Any
 import keras
 import numpy as np
 
-from tgcm_tf.training.plateau import Plateau
-
+NO_SCORE = -2.0  # below any tau
 _PAPER_FROZEN_EPOCHS = 2
 
 
@@ -50,17 +49,18 @@ class WatchPlateau(keras.callbacks.Callback):
         super().__init__()
         self.optimizer = optimizer
         if not initial_epoch:
-            self._keep(Plateau())
+            self._note_best(NO_SCORE)
 
     def on_epoch_end(self, epoch: int, logs: Any = None) -> None:
         if "val_tau" not in logs:
             return
         optimizer = self.optimizer
-        plateau = Plateau(float(optimizer.best_tau.numpy()), int(optimizer.stale_epochs.numpy())).after(logs["val_tau"])
-        self._keep(plateau)
-        if plateau.stale_epochs:
+        if logs["val_tau"] > float(optimizer.best_tau.numpy()):
+            self._note_best(logs["val_tau"])
+        else:
+            optimizer.stale_epochs.assign(int(optimizer.stale_epochs.numpy()) + 1)
             optimizer.learning_rate = float(optimizer.learning_rate.numpy()) * optimizer.plateau_factor
 
-    def _keep(self, plateau: Plateau) -> None:
-        self.optimizer.best_tau.assign(np.float64(plateau.best_tau))
-        self.optimizer.stale_epochs.assign(plateau.stale_epochs)
+    def _note_best(self, tau: float) -> None:
+        self.optimizer.best_tau.assign(np.float64(tau))
+        self.optimizer.stale_epochs.assign(0)

@@ -6,18 +6,6 @@ from typing import Any
 import keras
 
 
-def evaluate_with_callbacks(
-    evaluate: Callable[[], dict[str, float]], callbacks: Sequence[keras.callbacks.Callback]
-) -> dict[str, float]:
-    """Runs `evaluate` between the callbacks' `on_test_begin` and `on_test_end`."""
-    for callback in callbacks:
-        callback.on_test_begin()
-    scores = evaluate()
-    for callback in callbacks:
-        callback.on_test_end(scores)
-    return scores
-
-
 class Validation(keras.callbacks.Callback):
     """Adds `val_` scores to an epoch's logs. It goes first, so that the other callbacks see them.
 
@@ -34,9 +22,10 @@ class Validation(keras.callbacks.Callback):
         epochs: Container[int],
     ) -> None:
         super().__init__()
-        self.evaluate, self.others, self.epochs = evaluate, others, epochs
+        self.evaluate, self.others, self.epochs = evaluate, keras.callbacks.CallbackList(others), epochs
 
     def on_epoch_end(self, epoch: int, logs: Any = None) -> None:
         if epoch + 1 in self.epochs:
-            scores = evaluate_with_callbacks(self.evaluate, self.others)
+            self.others.on_test_begin()
+            self.others.on_test_end(scores := self.evaluate())
             logs.update({f"val_{name}": value for name, value in scores.items()})

@@ -16,7 +16,7 @@ from tgcm_tf.errors import InputError, TgcmError
 from tgcm_tf.ordering import Orderer
 from tgcm_tf.web import schema
 from tgcm_tf.web.jobs import ROUTES, Job, Models, Route
-from tgcm_tf.web.page_jobs import PAGE_ROUTES
+from tgcm_tf.web.page_jobs import PAGE_JOBS
 from tgcm_tf.web.request_queue import MAX_BODY, Events, RequestQueue, parse
 from tgcm_tf.web.scheduler import MAX_REQUESTS
 
@@ -41,8 +41,8 @@ def create_app(model: Orderer | None = None) -> FastAPI:
     app.state.queue = RequestQueue()
     for route in ROUTES:
         _add_route(app, route, models)
-    for page_job, body in PAGE_ROUTES:
-        _add_page_route(app, page_job, body, models)
+    for page_job in PAGE_JOBS:
+        _add_page_route(app, page_job, models)
 
     @app.get("/health")
     async def health() -> schema.Health:
@@ -90,11 +90,9 @@ def _add_route(app: FastAPI, route: Route, models: Models) -> None:
     )(endpoint)
 
 
-def _add_page_route(
-    app: FastAPI, job: Callable[[Models, Any], Events], body: type[schema.Body], models: Models
-) -> None:
+def _add_page_route(app: FastAPI, job: Callable[..., Events], models: Models) -> None:
     def start(content: bytes) -> Events:
-        return job(models, _validated(body, parse(content), len(content)))
+        return job(models, _validated(job.__annotations__["body"], parse(content), len(content)))
 
     async def endpoint(request: Request) -> Response:
         return await app.state.queue.stream(request, start)

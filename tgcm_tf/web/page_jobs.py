@@ -2,7 +2,7 @@
 
 import base64
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from tgcm_tf.core.caller import run_steps
 from tgcm_tf.core.paragraphs import check_order
@@ -34,14 +34,6 @@ from tgcm_tf.web.jobs import Models
 from tgcm_tf.web.request_queue import Events
 
 LESS_CERTAIN = min(CALIBRATION.threshold / 4, 0.05)  # the threshold when the user asks for more findings
-
-
-class _Paragraphs(NamedTuple):
-    """A text as `tgcm order` reads it. `document` is None unless it can be written back."""
-
-    format: str
-    document: Document | None
-    items: list[Item]
 
 
 def order(models: Models, body: schema.SolveBody) -> Events:
@@ -122,7 +114,8 @@ def comments(_: Models, body: schema.CommentsBody) -> Events:
     yield {"content": base64.b64encode(uploads.with_findings(body.name, body.content, body.findings)).decode()}
 
 
-def _paragraphs(body: schema.SolveBody | schema.WriteBody) -> _Paragraphs:
+def _paragraphs(body: schema.SolveBody | schema.WriteBody) -> tuple[str, Document | None, list[Item]]:
+    """Reads a text as `tgcm order` does: its format, its document if that can be written back, and its items."""
     guessed, text = [body.format], Text(body.text)
 
     def guess(sample: list[Line], table: bool) -> str:
@@ -134,9 +127,9 @@ def _paragraphs(body: schema.SolveBody | schema.WriteBody) -> _Paragraphs:
 
     content: list[Any] = list(read_content(text, Choices(body.format), guess=guess))
     if content and isinstance(document := content[0], Document) and document.can_be_rewritten:
-        return _Paragraphs(document.format, document, list(movable(document, check)))
+        return document.format, document, list(movable(document, check))
     records: Iterator[Item] = valid_records(as_items(iter(content)), text, None, False, check)
-    return _Paragraphs(str(guessed[-1]), None, list(records))
+    return str(guessed[-1]), None, list(records)
 
 
 def _printed(record: Record, order: list[int]) -> str:
@@ -144,13 +137,5 @@ def _printed(record: Record, order: list[int]) -> str:
     return answers.under_instruction(record, answers.show_sentences(answer)) + "\n"
 
 
-PAGE_ROUTES = (
-    (order, schema.SolveBody),
-    (write, schema.WriteBody),
-    (review, schema.PageReviewBody),
-    (mend, schema.MendBody),
-    (solve, schema.PageSolveBody),
-    (quiz, schema.QuizBody),
-    (upload, schema.FileBody),
-    (comments, schema.CommentsBody),
-)
+# Each is served at `/page/NAME`, and takes a body of the type that it declares.
+PAGE_JOBS = order, write, review, mend, solve, quiz, upload, comments

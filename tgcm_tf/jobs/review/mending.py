@@ -3,7 +3,6 @@
 import difflib
 import io
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 from tgcm_tf.corpus.markup.document import Paragraph
 from tgcm_tf.corpus.markup.editing import Edit, edit
@@ -17,22 +16,13 @@ from tgcm_tf.jobs.review.passages import Draft, Passage
 AUTHOR = "tgcm"  # of comments in Word
 
 
-class Mended(NamedTuple):
-    """A mended source.
+def mend(draft: Draft, source: Source, findings: Sequence[Finding]) -> tuple[str, list[tuple[int, str]], list[Finding]]:
+    """Applies the findings' suggestions to a draft's source. Those of one paragraph are applied together.
 
-    Attributes:
-        text: All of it, with the file's own byte-order mark and line ends.
-        removed: The line and the source of each sentence that was taken out.
-        left: The findings that were not mended, since that would break markup.
+    Returns:
+        The new text, with the file's own byte-order mark and line ends; the line and the source of each removed
+        sentence; and the findings that were not applied, since that would break markup.
     """
-
-    text: str
-    removed: list[tuple[int, str]]
-    left: list[Finding]
-
-
-def mend(draft: Draft, source: Source, findings: Sequence[Finding]) -> Mended:
-    """Takes the suggestions of any of a draft's findings. Those of one paragraph are taken together."""
     groups: dict[int, tuple[Paragraph, list[Finding]]] = {}
     for passage, finding in with_passages(draft, findings):
         groups.setdefault(id(passage.paragraph), (passage.paragraph, []))[1].append(finding)
@@ -41,7 +31,7 @@ def mend(draft: Draft, source: Source, findings: Sequence[Finding]) -> Mended:
         for paragraph, own in groups.values()
     ]
     text, removed, refused = edit(draft.document, source, edits)
-    return Mended(text, removed, [finding for each in refused for finding in groups[id(each.paragraph)][1]])
+    return text, removed, [finding for each in refused for finding in groups[id(each.paragraph)][1]]
 
 
 def with_passages(draft: Draft, findings: Iterable[Finding]) -> list[tuple[Passage, Finding]]:

@@ -13,7 +13,7 @@ from tgcm_tf.metrics import Evaluation
 from tgcm_tf.models.ensemble.partner import Partner
 from tgcm_tf.models.export.onnx_file import GraphWriter
 from tgcm_tf.models.export.weights import copy_weights
-from tgcm_tf.models.joint import JointPointer
+from tgcm_tf.models.joint.network import JointPointer
 from tgcm_tf.ordering.judges.partner import mixed_belonging, mixed_scores
 from tgcm_tf.text.preprocessor import Features, Preprocessor
 from tgcm_tf.training.examples import read_examples

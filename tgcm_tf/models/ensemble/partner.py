@@ -7,8 +7,8 @@ import keras
 
 from tgcm_tf import layers
 from tgcm_tf.models.backbone_settings import without_retired
-from tgcm_tf.models.joint import JointSettings
 from tgcm_tf.models.joint.pointer_layers import PointerLayers
+from tgcm_tf.models.joint.settings import JointSettings
 from tgcm_tf.text.preprocessor import Preprocessor
 
 

@@ -1,3 +1,1 @@
 """Writing a model for other runtimes: a SavedModel for servers, and an ONNX file for the ONNX engine."""
-
-import tgcm_tf.core.needs_tensorflow  # noqa: F401

@@ -13,11 +13,11 @@ from tgcm_tf.decoding import Memory, State
 from tgcm_tf.errors import InputError
 from tgcm_tf.metrics import Evaluation
 from tgcm_tf.models.backbones import load_albert
-from tgcm_tf.models.ensemble import EnsemblePointer
+from tgcm_tf.models.ensemble.network import EnsemblePointer
 from tgcm_tf.models.export.onnx_file import GraphWriter
 from tgcm_tf.models.export.weights import copy_weights
 from tgcm_tf.models.forks import claim_tensorflow
-from tgcm_tf.models.joint import JointPointer
+from tgcm_tf.models.joint.network import JointPointer
 from tgcm_tf.ordering.judges.verdicts import belonging_with, order_table, unsure_pairs
 from tgcm_tf.text.preprocessor import Features, Preprocessor
 from tgcm_tf.training.examples import read_examples, spool_examples
