@@ -32,18 +32,18 @@ def lint(args: argparse.Namespace) -> int:
     found = list(find_documents(args.files, settings.exclude))
     _check_outputs(args, [each for each in found if isinstance(each, str | Path)])
     baseline = args.baseline and Baseline(args.baseline, must_exist=not args.write_baseline)
-    total, outcomes, fates = Report(), [], Counter[str]()
+    total, outcomes, counts = Report(), [], Counter[str]()
     for outcome, bar in _outcomes(args, found):
         report = outcome.report
         report.findings = [each for each in report.findings if each.kind not in settings.ignore]
         if baseline and not args.write_baseline:
             count, report.findings = len(report.findings), baseline.without_known(report.findings)
-            fates["more in the baseline"] += count - len(report.findings)
+            counts["more in the baseline"] += count - len(report.findings)
         _print(args, report, bar)
         if report.findings and (args.fix or args.diff):
             from tgcm_tf.cli.fixing import fix  # slow to import
 
-            fates["fixed"] += fix(args, outcome)
+            counts["fixed"] += fix(args, outcome)
         total.include(report)
         outcomes.append(outcome)
     if args.output_format == "sarif" and not args.diff:
@@ -52,13 +52,13 @@ def lint(args: argparse.Namespace) -> int:
         write_text(args.out, render_review([(each.draft, each.report.findings) for each in outcomes if each.draft]))
     if args.write_baseline:
         baseline.write(total.findings, [str(each.source) for each in outcomes if each.report.files])
-        fates["written to the baseline"] = len(total.findings)
-    note(_summary(total, fates))
-    return 2 if total.errors else int(len(total.findings) > fates["fixed"] and not args.write_baseline)
+        counts["written to the baseline"] = len(total.findings)
+    note(_summary(total, counts))
+    return 2 if total.errors else int(len(total.findings) > counts["fixed"] and not args.write_baseline)
 
 
 def _take_settings(args: argparse.Namespace, settings: Settings) -> None:
-    """The command line wins."""
+    """Fills in the options that the command line left out."""
     if settings.model and isinstance(args.model, DefaultPreset):
         args.model = settings.model
     for name in "threshold", "baseline", "output_format":
@@ -100,8 +100,8 @@ def _print(args: argparse.Namespace, report: Report, bar: Any) -> None:
             print_above(bar, show(finding))
 
 
-def _summary(total: Report, fates: Counter[str]) -> str:
-    findings = [_count(len(total.findings), "finding"), *(f"{n:,} {fate}" for fate, n in fates.items() if n)]
+def _summary(total: Report, counts: Counter[str]) -> str:
+    findings = [_count(len(total.findings), "finding"), *(f"{n:,} {what}" for what, n in counts.items() if n)]
     checked = f"{_count(total.checked, 'paragraph')} in {_count(total.files, 'file')}"
     return f"checked {checked}: {', '.join(findings)}. Skipped: {total.causes}."
 

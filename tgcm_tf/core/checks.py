@@ -23,11 +23,11 @@ def check_whole_number(name: str, value: object, least: int = 1) -> None:
         raise InputError(f"{name} must be below 2**31, not {value!r}.")
 
 
-def check_number(name: str, value: object, least: float = 0.0, below: float = math.inf) -> None:
-    """Refuses a setting that is not a number in `[least, below)`."""
-    if isinstance(value, bool) or not isinstance(value, Real) or not least <= float(value) < below:
+def check_number(name: str, value: object, below: float = math.inf) -> None:
+    """Refuses a setting that is not a number in `[0, below)`."""
+    if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) < below:
         bound = f" and below {below:g}" if below < math.inf else ""
-        raise InputError(f"{name} must be a number of {least:g} or more{bound}, not {value!r}.")
+        raise InputError(f"{name} must be a number of 0 or more{bound}, not {value!r}.")
 
 
 def check_flag(name: str, value: object) -> None:

@@ -17,11 +17,11 @@ FORMAT_VERSION = 1
 
 @keras.saving.register_keras_serializable("tgcm_tf")
 class TextEncoder(keras.layers.Layer):
-    """A network's tokenizer and encoder, for another Keras model to be built on. `model.text_encoder()` makes one.
+    """A network's tokenizer and encoder as one layer, for use in your own model. `model.text_encoder()` makes one.
 
     Call it on `string[batch]`, a paragraph a string and a sentence a line. It returns `sentence_vectors`,
     `float[batch, n, d]` padded with 0, `sentence_mask`, `bool[batch, n]`, `paragraph_vector`, `float[batch, d]`, and
-    `shortened`, `bool[batch]`. A blank string's vectors are 0. A model saved with this layer holds all of it.
+    `shortened`, `bool[batch]`. A blank string's vectors are 0. A model saved with this layer needs no other file.
 
     Args:
         preprocessor: The tokenizer.
@@ -56,7 +56,8 @@ class TextEncoder(keras.layers.Layer):
         features = self.preprocessor.features(split_lines(tf.where(blank, ".", text)))
         encoded = self.network({name: features[name] for name in self.network.input}, training=training)
         mask = tf.reduce_any(features["token_ids"] != PADDING_ID, axis=-1)
-        found, kept = vectors(sentence_mask=mask, **encoded), tf.cast(~blank, tf.float32)[:, None]
+        found = vectors(sentence_mask=mask, **encoded)
+        kept = tf.cast(~blank, tf.float32)[:, None]  # a blank string was read as ".", so its vectors are zeroed
         return {
             "sentence_vectors": found["sentence_vectors"] * kept[..., None],
             "sentence_mask": mask & ~blank[:, None],

@@ -9,6 +9,12 @@ from typing import NamedTuple
 
 from tgcm_tf.core.files import StrPath, first_bytes, write_text
 
+HTML_HEAD = """<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+"""
 # Every rule is under .tgcm, so that a notebook's own look is left alone.
 _STYLE = """
 .tgcm { font: 14px/1.5 system-ui, sans-serif; color: #1b1f24; background: #fff; padding: 8px 16px; max-width: 1200px;
@@ -114,13 +120,7 @@ def is_explanation_page(path: StrPath) -> bool:
 
 def render_page(explanations: Sequence[Explanation]) -> str:
     """One self-contained page."""
-    return (
-        '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
-        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
-        "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
-        f"{_TITLE}\n</head>\n"
-        f"<body>\n{render_fragment(explanations)}</body>\n</html>\n"
-    )
+    return f"<!DOCTYPE html>\n{HTML_HEAD}{_TITLE}\n</head>\n<body>\n{render_fragment(explanations)}</body>\n</html>\n"
 
 
 def render_fragment(explanations: Sequence[Explanation]) -> str:

@@ -60,7 +60,8 @@ def create_app(model: Orderer | None = None) -> FastAPI:
 
 
 def _add_route(app: FastAPI, route: Route, models: Models) -> None:
-    # The job parses its own body. As an endpoint's parameter, a large one would block the event loop and /health.
+    # The job parses its own body. FastAPI would refuse the Content-Type of `curl -d`, and would read the whole body
+    # before the request queue could limit its size.
     def start(content: bytes) -> Job:
         given = parse(content)
         if not isinstance(given, list):

@@ -61,9 +61,9 @@ class Models:
         return Router(self.choose(name, default), self.get)
 
     def reviewer(self, name: str | None, threshold: float | None) -> Reviewer:
+        chosen = self.choose(name, CAREFUL)
         judge = Examiner(lambda: self.get(chosen))
-        screen = Examiner(lambda: self.get(BUNDLED)) if (chosen := self.choose(name, CAREFUL)) in SCREENED else judge
-        return Reviewer(screen, judge, threshold)
+        return Reviewer(Examiner(lambda: self.get(BUNDLED)) if chosen in SCREENED else judge, judge, threshold)
 
 
 def _records(body: schema.ParagraphBody) -> list[Record]:

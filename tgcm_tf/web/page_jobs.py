@@ -37,7 +37,7 @@ LESS_CERTAIN = min(CALIBRATION.threshold / 4, 0.05)  # the threshold when the us
 
 
 def order(models: Models, body: schema.SolveBody) -> Events:
-    """An item has a paragraph's sentences as they came, as the model reads them, and their best order."""
+    """Orders each paragraph. An item has its sentences as written and as the model reads them, and their order."""
     router, (format, _, items) = models.router(body.model, BUNDLED), _paragraphs(body)
     yield {"total": len(items), "format": format}
     records = router.with_languages(item for item in items if isinstance(item, Record))
@@ -58,7 +58,7 @@ def order(models: Models, body: schema.SolveBody) -> Events:
 
 
 def write(_: Models, body: schema.WriteBody) -> Events:
-    """What `tgcm order` prints for these orders. A paragraph that has none keeps its own."""
+    """Writes the text in the given orders, as `tgcm order` prints it. A paragraph with no order stays as it is."""
     _format, document, items = _paragraphs(body)
     moves = [
         (item, check_order(body.orders.get(number, range(len(item.sentences))), len(item.sentences)))
@@ -69,7 +69,7 @@ def write(_: Models, body: schema.WriteBody) -> Events:
 
 
 def review(models: Models, body: schema.PageReviewBody) -> Events:
-    """An item is a paragraph's findings."""
+    """Reviews the text. An item is one paragraph's findings."""
     reviewer = models.reviewer(body.model, LESS_CERTAIN if body.less_certain else None)
     draft = read_draft(Text(body.text), Choices(body.format))
     yield {"total": len(draft.passages), "format": draft.document.format, "sheet": looks_like_sheet(body.text)}
@@ -81,7 +81,7 @@ def review(models: Models, body: schema.PageReviewBody) -> Events:
 
 
 def mend(_: Models, body: schema.MendBody) -> Events:
-    """The text with these findings' suggestions taken, and the indices of those that could not be."""
+    """Applies the findings' suggestions to the text. `left` has the indices of those that could not be applied."""
     draft = read_draft(Text(body.text), Choices(body.format))
     if not (source := draft.document.source):
         raise InputError("text: it cannot be read, so it cannot be mended.")
@@ -90,7 +90,7 @@ def mend(_: Models, body: schema.MendBody) -> Events:
 
 
 def solve(models: Models, body: schema.PageSolveBody) -> Events:
-    """An item is a solution. Prose gets none unless it is asked for `anyway`."""
+    """Solves a sheet, with an item for each question. Text that looks like prose is solved only with `anyway`."""
     if not body.anyway and looks_like_prose(body.text):
         yield {"prose": True}
         return
@@ -100,17 +100,17 @@ def solve(models: Models, body: schema.PageSolveBody) -> Events:
 
 
 def quiz(models: Models, body: schema.QuizBody) -> Events:
-    """An item is a question."""
+    """Writes a quiz, with an item for each question."""
     yield from ({"item": question} for question in run_steps(jobs.quiz(models, body)))
 
 
 def upload(_: Models, body: schema.FileBody) -> Events:
-    """A file's text, and the format that its name stands for."""
+    """Returns an uploaded file's text, and the format that its extension implies."""
     yield uploads.read_upload(body.name, body.content)
 
 
 def comments(_: Models, body: schema.CommentsBody) -> Events:
-    """A Word file with a comment for each finding in the text that `upload` gave for it."""
+    """Returns a Word file with a comment for each finding in the text that `upload` gave for it."""
     yield {"content": base64.b64encode(uploads.with_findings(body.name, body.content, body.findings)).decode()}
 
 

@@ -40,7 +40,7 @@ def with_findings(name: str, content: bytes, findings: Sequence[Finding]) -> byt
 
 
 def _plain_text(document: Document) -> tuple[str, list[int], list[Paragraph]]:
-    """The text, with the line on which each paragraph starts. Only the items of a list have no blank line between."""
+    """A Word file as plain text, the line on which each paragraph starts, and the paragraphs."""
     lines, starts, paragraphs = list[str](), list[int](), list[Paragraph]()
     for block in document.blocks:
         if isinstance(block, InputError):

@@ -119,11 +119,11 @@ def _pins(names: list[str], where: str) -> tuple[int | None, int | None]:
     return first, next(iter(marks.values()), None)
 
 
-def picks(option: str, names: Sequence[str], exact_case: bool = False) -> list[str]:
+def picks(option: str, names: Sequence[str]) -> list[str]:
     """The labels that an option such as `BDAC` or `2, 1, 3` lists, and any other characters but separators."""
     known = "".join(f"{re.escape(name)}|" for name in sorted(names, key=len, reverse=True))
-    found = re.findall(rf"{known}[^{SEPARATORS}]", option[:1000], 0 if exact_case else re.IGNORECASE)
-    spelling = {} if exact_case else {name.casefold(): name for name in names}
+    found = re.findall(rf"{known}[^{SEPARATORS}]", option[:1000], re.IGNORECASE)
+    spelling = {name.casefold(): name for name in names}
     return [pick if pick in names else spelling.get(pick.casefold(), pick) for pick in found]
 
 

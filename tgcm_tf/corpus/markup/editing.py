@@ -41,7 +41,7 @@ def edit(document: Document, source: Source, edits: Sequence[Edit]) -> tuple[str
     locator, made = Locator(document), list[_Splice]()
 
     def attempt(batch: list[_Splice]) -> bool:
-        if is_sound := _reads_as_meant(document, source, made + batch):
+        if is_sound := _parses_as_expected(document, source, made + batch):
             made.extend(batch)
         return is_sound
 
@@ -73,7 +73,7 @@ def _splice(document: Document, source: Source, locator: Locator, change: Edit) 
     if not order:
         return _without_lines(source, locator.span(paragraph, 0, 0).line, ranges[0][0], ranges[-1][1], change)
     for index in reversed(gone):
-        # Of the gaps on either side, a line break stays, so that the other lines do too.
+        # Drop one of the gaps beside the sentence. Keep a line break if possible, so that other lines do not change.
         sides = range(max(index - 1, 0), min(index + 1, len(gaps)))
         if "<" in gaps.pop(min(sides, key=lambda at: ("<" in gaps[at], "\n" in gaps[at]))):
             return None
@@ -100,7 +100,7 @@ def _spliced(text: str, splices: list[_Splice]) -> str:
     return "".join(parts) + text[position:]
 
 
-def _reads_as_meant(document: Document, source: Source, splices: list[_Splice]) -> bool:
+def _parses_as_expected(document: Document, source: Source, splices: list[_Splice]) -> bool:
     try:
         again = parse_document(Source(source.name, _spliced(source.written, splices)), document.format)
     except InputError:

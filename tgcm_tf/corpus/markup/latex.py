@@ -40,7 +40,7 @@ def read_latex(source: Source) -> Document:
     body = re.search(r"(?m)^[^%\n]*?\\begin\{document\}", text)
     reader, start = _Reader(source.name, text), body.end() if body else 0
     end = last if (last := text.rfind(r"\end{document}")) >= start else len(text)
-    if reader.parse(start, end):  # then a slip costs only its own section
+    if reader.parse(start, end):  # it failed, so parse by section, and lose only those with an error
         cuts = [start, *(found.start() for found in _SECTION.finditer(text, start, end)), end]
         for section in pairwise(cuts):
             reader.blocks += filter(None, [reader.parse(*section)])
@@ -49,7 +49,7 @@ def read_latex(source: Source) -> Document:
 
 @cache
 def _macros() -> Any:
-    """The arguments of each macro that the reader treats apart."""
+    """pylatexenc's macro table, with the arguments of the macros that this reader handles itself."""
     known = dict.fromkeys((*_HEADINGS, *_ASIDES, *_STYLES, *_CODE, *_REFERENCES, *_NOT_SHOWN), "*[[{")
     context = tex.get_default_latex_context_db()
     macros = [std_macro(name, arguments) for name, arguments in (known | {"href": "{{"}).items()]

@@ -126,7 +126,7 @@ class MarkdownDocument(Document):
             self._fences.clear()
 
     def _indented(self, node: Any, ignored: bool) -> Iterator[Block]:
-        """Text that is indented under a tag is code to CommonMark, but prose to some generators."""
+        """Reads text that is indented under a tag. It is code to CommonMark, but prose to some site generators."""
         text = textwrap.dedent(node.content)
         return self._nested(text, self._line(node) - 1, ignored) if holds_prose(text) else iter([Skipped(CODE)])
 

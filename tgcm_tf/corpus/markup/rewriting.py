@@ -105,7 +105,7 @@ def _apply(document: MarkdownDocument, lines: list[str], record: Record, order: 
 
 
 def _moved_items(lines: list[str], items: list[Any], order: Sequence[int]) -> list[str] | None:
-    """The numbers, and the lines between items, stay where they are."""
+    """A list's lines in a new order, or None if that would break markup. Numbers and blank lines stay in place."""
     markers: list[Any] = [_LIST_MARKER.match(lines[item.map[0]]) for item in items]
     markup = [[node for node in item.walk() if node.type in ("inline", "marker", "html_block")] for item in items]
     texts = [re.sub(r"`[^`]*`", "", "\n".join(node.content for node in each)) for each in markup]

@@ -35,7 +35,7 @@ class _Reader:
         self._name, self._offset, self._line = name, offset, 1
 
     def blocks(self, text: str, ignored: bool = False) -> Iterator[Block]:
-        """No other file is opened, whatever the text includes."""
+        """Parses a text into blocks. `include` and `raw` are off, so no other file is opened."""
         settings = frontend.get_default_settings(Parser)
         settings.file_insertion_enabled = settings.raw_enabled = False
         settings.report_level = settings.halt_level = _NEVER
@@ -71,7 +71,7 @@ class _Reader:
             yield from self._children(node, aside, ignored)
 
     def _unparsed(self, message: Any, ignored: bool) -> Iterator[Block]:
-        """A message holds the source that the parser gave up on, if there is any."""
+        """Reads the source that docutils could not parse, such as a Sphinx directive, from its error message."""
         line = self._offset + (message.get("line") or self._line)
         for block in message.findall(nodes.literal_block):
             first, _, body = block.astext().partition("\n")

@@ -50,7 +50,7 @@ def without_markup(lines: Iterable[Line]) -> Iterator[Line]:
 
 
 def sheet_lines(document: Document) -> Iterator[Line]:
-    """A page's or a Word file's paragraphs stand apart, each with its automatic number."""
+    """A sheet's lines. In HTML and Word, each paragraph gets a blank line and its automatic number before it."""
     if isinstance(document, SheetText):
         yield from without_markup(document.lines)
     for block in document.blocks:

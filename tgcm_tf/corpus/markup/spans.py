@@ -10,7 +10,7 @@ from tgcm_tf.corpus.markup.document import Document, Paragraph
 from tgcm_tf.corpus.markup.source import Source
 
 _TAGS = r"<!--.*?-->|</?[a-zA-Z][^<>]*>|&#?\w+;"
-# By format, the source that has words and is never shown.
+# For each format, the markup that has words in it but is never shown.
 _HIDDEN = {
     "html": re.compile(rf"<(script|style|title)\b.*?</\1>|{_TAGS}", re.DOTALL | re.IGNORECASE),
     "markdown": re.compile(rf"{_TAGS}|\]\([^()]*\)", re.DOTALL),
@@ -58,7 +58,7 @@ class Locator:
         return self._found[id(paragraph)]
 
     def span(self, paragraph: Paragraph, first: int, last: int) -> Span:
-        """From the start of one sentence to the end of another."""
+        """The span from the start of sentence `first` to the end of sentence `last`."""
         ranges = self.ranges(paragraph)
         if (source := self._document.source) and (start := ranges[first]) and (end := ranges[last]):
             return Span(*_position(source, start[0]), *_position(source, end[1]))
@@ -67,7 +67,7 @@ class Locator:
         return Span(paragraph.line, start_and_end[0], paragraph.line, start_and_end[1])
 
     def is_parsed(self, paragraph: Paragraph) -> bool:
-        """Whether the Markdown parser gives its places. It does not inside HTML, a table or a fence."""
+        """Whether the Markdown parser knows the paragraph's offsets. It does not inside HTML, a table or a fence."""
         node = paragraph.node
         while node and node.parent:
             node = node.parent
@@ -88,7 +88,7 @@ class Locator:
         return [(offset(start), offset(end)) for start, end in ranges]
 
     def _aligned(self, source: Source, paragraph: Paragraph) -> list[Range | None]:
-        """The paragraphs that start on one line are aligned together, so that equal ones are told apart."""
+        """Finds sentences by their words. Paragraphs on one line are aligned together, to tell equal ones apart."""
         if (line := paragraph.line) not in self._together:
             self._together[line] = self._align(source, self._by_line[line])
         for each, ranges in zip(self._by_line[line], self._together[line], strict=True):

@@ -33,7 +33,7 @@ _TITLE_WORDS = 12
 
 
 def read_text(source: Source) -> Document:
-    """Paragraphs may be wrapped, have a sentence a line, or be a line each. A list's items stand alone."""
+    """Reads plain text. A paragraph may be wrapped, have a sentence a line, or be one line. List items are separate."""
     lines = with_every_line_end(Line(raw, source.name, number) for number, raw in enumerate(source.lines, 1))
     grouped = groupby(part_at_indents(without_page_numbers(lines)), lambda line: line.blank)
     runs = [list(run) for blank, run in grouped if not blank]
@@ -82,7 +82,7 @@ def _blocks(run: list[Line]) -> Iterator[Block]:
 
 
 def _prose(run: list[Line]) -> Iterator[Block]:
-    """A label such as `A.` may be an initial, unless the run has several."""
+    """Reads lines as paragraphs and list items. A label such as `A.` is taken for an initial if it is the only one."""
     paragraphs = [(lines[0], unwrap([line.text for line in lines])) for lines in _paragraphs(run)]
     labels = [find_label(text) for _, text in paragraphs]
     is_list = sum(map(bool, labels)) > 1

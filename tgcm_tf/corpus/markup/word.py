@@ -22,7 +22,7 @@ class WordDocument(Document):
 
 
 def read_word(file: IO[bytes], name: str) -> WordDocument:
-    """A paragraph's place is its number among all that are outside tables. An aside takes that of the one before."""
+    """Reads a Word file. Paragraphs outside tables are numbered from 1, and an aside has the number before it."""
     import docx  # slow to import
 
     document = WordDocument(name, docx.Document(file))

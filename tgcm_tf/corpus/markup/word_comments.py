@@ -44,13 +44,13 @@ def with_comments(document: WordDocument, comments: Iterable[Comment], author: s
 
 
 def _is_in(sentence: str, shown: str) -> bool:
-    """Whether most of its words are there. A footnote may share a few with its paragraph."""
+    """Whether most of the sentence's words are in `shown`. A footnote may share a few with its paragraph."""
     words = sentence.split()
     return 4 * sum(word in shown for word in words) >= 3 * len(words)
 
 
 def _texts(paragraph: Any) -> list[Any]:
-    """Its `w:t` elements, without those of a text box."""
+    """A paragraph's `w:t` elements, without those of a text box."""
     return [each for each in paragraph.iter(f"{W}t") if next(each.iterancestors(f"{W}p")) is paragraph]
 
 

@@ -32,12 +32,12 @@ def choose_order(model: Orderer, record: Record, spread: Spread) -> Choice:
         as_given = record.unpinned if AS_GIVEN.match(option) else []
         return record.completed(as_given or named_by(option, record))
 
-    def log_probs(orders: list[list[int]]) -> list[float]:
-        if all(tuple(order) in spread.log_probs for order in orders):
-            return [spread.log_probs[tuple(order)] for order in orders]
-        return [score.log_prob for score in model.score_orders(record.sentences, orders)]
-
-    return _choose(record, read, log_probs, math.factorial(len(record.unpinned)), spread.mass)
+    listed = _listed(record, read)
+    if all(tuple(order) in spread.log_probs for order in listed.values()):
+        logs = [spread.log_probs[tuple(order)] for order in listed.values()]
+    else:
+        logs = [score.log_prob for score in model.score_orders(record.sentences, listed.values())]
+    return _choose(record, listed, logs, math.factorial(len(record.unpinned)), spread.mass)
 
 
 def choose_sentence(record: Record, chances: list[float]) -> Choice:
@@ -48,24 +48,20 @@ def choose_sentence(record: Record, chances: list[float]) -> Choice:
         left_out = [index for index in range(len(chances)) if index not in named and record.labels[index]]
         return named if len(named) == 1 else left_out if len(left_out) == 1 else []
 
-    def log_probs(named: list[list[int]]) -> list[float]:
-        return [math.log(max(chances[index], _LEAST)) for (index,) in named]
-
-    return _choose(record, read, log_probs, len(chances), 1.0)
+    listed = _listed(record, read)
+    return _choose(record, listed, [math.log(max(chances[i], _LEAST)) for (i,) in listed.values()], len(chances), 1.0)
 
 
-def _choose(
-    record: Record,
-    read: Callable[[str], list[int]],
-    log_probs: Callable[[list[list[int]]], list[float]],
-    possible: int,
-    mass: float,
-) -> Choice:
-    """Each option is as likely as the next beforehand, so "None of these" has the mean of the answers not offered."""
-    listed = {name: found for name, text in record.options.items() if (found := read(text))}
-    if not listed:
-        raise InputError(f"{record.where}: no option can be read with the labels {' '.join(record.labels)}.")
-    logs = dict(zip(listed, log_probs(list(listed.values())), strict=True))
+def _listed(record: Record, read: Callable[[str], list[int]]) -> dict[str, list[int]]:
+    """The sentences that each option names, by the option's label. An option that `read` cannot read is left out."""
+    if listed := {name: found for name, text in record.options.items() if (found := read(text))}:
+        return listed
+    raise InputError(f"{record.where}: no option can be read with the labels {' '.join(record.labels)}.")
+
+
+def _choose(record: Record, listed: dict[str, list[int]], log_probs: list[float], possible: int, mass: float) -> Choice:
+    """Options have equal priors, so "None of these" gets the mean probability of the answers that are not offered."""
+    logs = dict(zip(listed, log_probs, strict=True))
     offered = {tuple(found): math.exp(logs[name]) for name, found in listed.items()}
     notes = []
     for name, text in record.options.items():

@@ -1,4 +1,4 @@
-"""A baseline: the findings that a project has chosen to live with. It names sentences, so their lines may move."""
+"""The baseline file: known findings that are not reported again. It stores sentences, so their lines may move."""
 
 import json
 import os
@@ -29,15 +29,16 @@ class Baseline:
         self._entries = self._read() if must_exist or is_baseline(path) else Counter[Entry]()
 
     def without_known(self, findings: Iterable[Finding]) -> list[Finding]:
-        """The findings that it lacks. An entry excuses one finding, and so not a second copy of its sentence."""
+        """The findings that are not in the baseline. Each entry hides one finding, so a second copy is reported."""
         new = []
         for finding in findings:
             self._entries[entry := self._entry(finding)] -= 1
-            new += [finding] if self._entries[entry] < 0 else []
+            if self._entries[entry] < 0:
+                new.append(finding)
         return new
 
     def write(self, findings: Iterable[Finding], files: Iterable[str]) -> None:
-        """Replaces the entries of `files` with these findings. Those of any other file stay while it exists."""
+        """Replaces the entries of `files` with these findings. Other files keep their entries while they exist."""
         reviewed, folder = set(map(self._name, files)), self._path.parent
         kept = (each for each in self._entries.elements() if each[0] not in reviewed and (folder / each[0]).exists())
         entries = [dict(zip(_FIELDS, each, strict=True)) for each in sorted([*kept, *map(self._entry, findings)])]

@@ -1,4 +1,4 @@
-"""The text round a paragraph: its heading and its neighbours."""
+"""A paragraph's context: its heading and the paragraphs before and after it."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -8,15 +8,15 @@ from typing import NamedTuple
 from tgcm_tf.corpus.markup.document import Block, Paragraph
 from tgcm_tf.jobs.words import key_words
 
-_SENTENCES = 3  # that a model reads on each side
-_PARAGRAPHS = 2  # whose words count, on each side
+_SENTENCES = 3  # how many a model reads on each side
+_PARAGRAPHS = 2  # how many on each side give key words
 
 
 class Context(NamedTuple):
     """A paragraph's surroundings. Neighbours are in its own section.
 
     Attributes:
-        heading: That of its section, if there is one.
+        heading: The heading of its section, or an empty string.
         before, after: The nearest sentences on each side.
         words: The key words of the heading and of the nearest paragraphs.
         counts: How many paragraphs of the whole document have each key word.
@@ -30,7 +30,7 @@ class Context(NamedTuple):
 
     @property
     def sides(self) -> list[list[str]]:
-        """The runs of sentences that one of the paragraph's might go with."""
+        """The heading and the sentences before the paragraph, then those after it. An empty side is left out."""
         sides = [*filter(None, [self.heading]), *self.before], self.after
         return [side for side in sides if side]
 
@@ -41,7 +41,7 @@ class Context(NamedTuple):
 
 
 def contexts(blocks: Sequence[Block]) -> list[Context]:
-    """The context of each block. That of a heading, or of a block that is no paragraph, is empty."""
+    """The context of each block. Headings and blocks that are not paragraphs get an empty one."""
     paragraphs = {index: block for index, block in enumerate(blocks) if isinstance(block, Paragraph)}
     words = {index: key_words(" ".join(each.sentences)) for index, each in paragraphs.items()}
     counts = Counter(chain.from_iterable(words.values()))

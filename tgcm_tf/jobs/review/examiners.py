@@ -20,7 +20,7 @@ SCREENED = CAREFUL, THOROUGH  # the presets that `bundled` screens for
 def examiners(
     model: "Orderer | StrPath", open_model: Callable[[], "Orderer"], cache: Cache | None = None, variant: str = ""
 ) -> tuple[Examiner, Examiner]:
-    """The screen and the judge. A model that is not built on `bundled` is both.
+    """Returns the screening model and the judging one. Any model but those in `SCREENED` does both jobs.
 
     Args:
         cache: Where to keep their answers. Then `model` must be a name or a path.

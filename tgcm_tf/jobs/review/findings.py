@@ -2,8 +2,7 @@
 
 import math
 import textwrap
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
 
 from tgcm_tf.core.results import Result
 from tgcm_tf.corpus.markup.spans import Span
@@ -52,11 +51,6 @@ class Finding(Result):
     order: list[int]
     span: Span
 
-    @classmethod
-    def from_dict(cls, fields: dict[str, Any]) -> "Finding":
-        """The finding that `to_dict` gave these fields for."""
-        return replace(cls(**fields), span=Span(**fields["span"]))
-
 
 def stray_finding(passage: Passage, index: int, confidence: float) -> Finding:
     advice = "Take it out, or move it to where it belongs."
@@ -64,7 +58,7 @@ def stray_finding(passage: Passage, index: int, confidence: float) -> Finding:
 
 
 def repeat_finding(passage: Passage, index: int | None, original: str | int, confidence: float) -> Finding:
-    """Of a sentence or, with no `index`, of the whole paragraph. `original` is a sentence, or a paragraph's line."""
+    """The finding for a repeated sentence or, with no `index`, paragraph. `original` is a sentence or a line number."""
     where = f"the paragraph at line {original}" if (unit := passage.locator.unit) == "line" else f"{unit} {original}"
     if index is None:
         return _finding(passage, REPEAT, 0, f"Take the paragraph out. It repeats {where}.", confidence, [])
@@ -91,7 +85,7 @@ def order_finding(passage: Passage, part: list[int], log_probs: dict[Order, floa
 
 
 def span_of(passage: Passage, index: int, order: list[int]) -> Span:
-    """The span of the finding at `index` that leaves `order`."""
+    """A finding's span: the sentence at `index` or, where an empty `order` removes it, the whole paragraph."""
     return passage.locator.span(passage.paragraph, index, index if order else len(passage.sentences) - 1)
 
 

@@ -1,4 +1,4 @@
-"""Finding the documents in a folder, less those that `.gitignore` or the settings leave out."""
+"""Finding the documents in a folder, except those that `.gitignore` or the settings exclude."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -17,7 +17,7 @@ from tgcm_tf.jobs.review.page import is_review_page
 OTHER_FILE, EXCLUDED = "of another file type", "excluded"
 COMMENTED_COPY = ".review.docx"  # how the name of a Word file's copy with comments ends
 
-_NOT_THE_USERS = {"node_modules", "site-packages", "__pycache__"}
+_THIRD_PARTY = {"node_modules", "site-packages", "__pycache__"}
 
 
 class Patterns(NamedTuple):
@@ -26,8 +26,8 @@ class Patterns(NamedTuple):
     folder: Path
     spec: GitIgnoreSpec
 
-    def verdict(self, path: Any) -> bool | None:
-        """True if they leave the path out, False if they bring it back with `!`, and None if they say nothing."""
+    def excludes(self, path: Any) -> bool | None:
+        """True if a pattern excludes the path, False if one with `!` includes it again, and None if none matches."""
         for whole in Path(os.path.abspath(path)), Path(os.path.realpath(path)):
             if whole != self.folder and whole.is_relative_to(self.folder):
                 name = whole.relative_to(self.folder).as_posix() + "/" * os.path.isdir(path)
@@ -39,13 +39,13 @@ def find_documents(paths: Iterable[Any], exclude: Patterns | None = None) -> Ite
     """Each path or, for a folder, the documents in it at any depth, each of them once.
 
     It yields a `Skipped` for each other file, and an `InputError` for whatever may hold prose and cannot be read.
-    `exclude` holds for a path that is named too, and `.gitignore` only for what is inside one.
+    `exclude` also applies to `paths` themselves. `.gitignore` applies only to what is found inside a folder.
     """
     search = _Search(exclude)
     for path in paths:
         if not isinstance(path, str | os.PathLike) or path == STANDARD_INPUT:
             yield path
-        elif exclude and exclude.verdict(path):
+        elif exclude and exclude.excludes(path):
             yield Skipped(EXCLUDED)
         elif not os.path.isdir(path):
             yield from [path] if search.is_new(path) else []
@@ -61,13 +61,13 @@ class _Search:
         self._exclude, self.seen = exclude, set[Any]()
 
     def is_new(self, path: Any) -> bool:
-        """Links are followed, so a file may be met twice, and a folder inside itself."""
+        """Whether the path is met for the first time. Links can lead to a file twice, or to a folder above."""
         is_new = (real := os.path.realpath(path)) not in self.seen
         self.seen.add(real)
         return is_new
 
     def walk(self, folder: Path, ignores: list[Patterns]) -> Iterator[Path | Skipped | InputError]:
-        """Hidden files, Word's lock files and the output of earlier reviews are left out."""
+        """Yields a folder's documents, except hidden files, Word's lock files and earlier reviews' output."""
         try:
             entries = sorted(folder.iterdir())
         except OSError as error:
@@ -76,13 +76,9 @@ class _Search:
         ignores = [*_gitignore(folder), *ignores]
         for entry in entries:
             suffix = entry.suffix.lower()
-            if (
-                entry.name.startswith((".", "~$"))
-                or entry.name.endswith(COMMENTED_COPY)
-                or entry.name in _NOT_THE_USERS
-            ):
+            if entry.name.startswith((".", "~$")) or entry.name.endswith(COMMENTED_COPY) or entry.name in _THIRD_PARTY:
                 continue
-            if (self._exclude and self._exclude.verdict(entry)) or _is_ignored(entry, ignores):
+            if (self._exclude and self._exclude.excludes(entry)) or _is_ignored(entry, ignores):
                 yield Skipped(EXCLUDED)
             elif os.path.isdir(entry):
                 yield from self.walk(entry, ignores) if self.is_new(entry) else ()
@@ -96,12 +92,12 @@ class _Search:
 
 
 def _is_ignored(path: Any, ignores: list[Patterns]) -> bool:
-    """The nearest `.gitignore` that speaks of it decides."""
-    return next((verdict for each in ignores if (verdict := each.verdict(path)) is not None), False)
+    """Whether Git ignores the path. The nearest `.gitignore` with a matching pattern decides."""
+    return next((answer for each in ignores if (answer := each.excludes(path)) is not None), False)
 
 
 def _ignores_above(folder: Any) -> list[Patterns]:
-    """Those of the folders above, up to the root of the repository. None hold if they leave this very folder out."""
+    """The `.gitignore` patterns of the parents, up to the repository's root, or none if they ignore this folder."""
     whole = Path(os.path.abspath(folder))
     root = next((each for each in (whole, *whole.parents) if os.path.exists(each / ".git")), whole)
     ignores = [found for each in whole.parents if each.is_relative_to(root) for found in _gitignore(each)]
@@ -109,7 +105,7 @@ def _ignores_above(folder: Any) -> list[Patterns]:
 
 
 def _gitignore(folder: Path) -> list[Patterns]:
-    """Its patterns, if it has any. A line that is no pattern is passed over, as Git does."""
+    """The patterns in the folder's `.gitignore`, if it has one. As in Git, an invalid line is skipped."""
     patterns: list[Any] = []
     with suppress(OSError):
         for line in (folder / ".gitignore").read_text(encoding="utf-8-sig", errors="surrogateescape").splitlines():

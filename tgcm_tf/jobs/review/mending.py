@@ -1,4 +1,4 @@
-"""Taking a review's suggestions: in the source of a text document, or as comments in a copy of a Word file."""
+"""Applying a review's suggestions: in the source of a text document, or as comments in a copy of a Word file."""
 
 import difflib
 import io
@@ -35,7 +35,7 @@ def mend(draft: Draft, source: Source, findings: Sequence[Finding]) -> tuple[str
 
 
 def with_passages(draft: Draft, findings: Iterable[Finding]) -> list[tuple[Passage, Finding]]:
-    """Each finding after the passage that it is about."""
+    """Pairs each finding with the passage that it is about. A finding that fits no passage is an error."""
     by_line: dict[int, list[Passage]] = {}
     for passage in draft.passages:
         by_line.setdefault(passage.line, []).append(passage)
@@ -65,7 +65,7 @@ def commented(document: WordDocument, findings: Iterable[tuple[Paragraph, Findin
 
 
 def unified_diff(name: str, old: bytes, new: bytes) -> bytes:
-    """The change as `patch -p0` and `git apply -p0` take it."""
+    """A unified diff, for `patch -p0` and `git apply -p0`."""
     label = name.encode(errors="surrogateescape")
     lines = difflib.diff_bytes(difflib.unified_diff, list(io.BytesIO(old)), list(io.BytesIO(new)), label, label)
     return b"".join(line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n" for line in lines)

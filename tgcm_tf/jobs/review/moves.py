@@ -16,7 +16,7 @@ def placings(count: int) -> list[list[Order]]:
 
 
 def moved(order: Sequence[int]) -> list[int]:
-    """The fewest sentences that must move to make this order. Of two that swap, it is the later.
+    """The fewest sentences that must move to make this order. Where two swap, the later one moves.
 
     >>> moved([0, 3, 1, 2]), moved([1, 0]), moved([2, 1, 0])
     ([3], [1], [1, 2])
@@ -32,7 +32,7 @@ def _longest(runs: list[list[int]]) -> list[int]:
 
 
 def combined(orders: Iterable[Sequence[int]], count: int) -> list[int]:
-    """The one order that makes the moves of several, and leaves out each sentence that any of them does.
+    """Merges several orders into one that makes all their moves, and drops every sentence that any of them drops.
 
     >>> combined([[0, 2, 3], [1, 2, 3, 0]], 4)
     [2, 3, 0]

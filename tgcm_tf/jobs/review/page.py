@@ -8,15 +8,9 @@ from itertools import count
 from tgcm_tf.core.files import StrPath, first_bytes
 from tgcm_tf.jobs.review.findings import TITLES, Finding
 from tgcm_tf.jobs.review.passages import Draft, Passage
+from tgcm_tf.report.explanation import HTML_HEAD
 
 _START = "<!DOCTYPE html><!-- tgcm review -->"
-_HEAD = f"""{_START}
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-"""
 _STYLE = """
 body { font: 16px/1.55 system-ui, sans-serif; color: #1b1f24; background: #fff; max-width: 46em; margin: auto;
   padding: 8px 16px; overflow-wrap: anywhere; }
@@ -53,7 +47,8 @@ def render_review(reviewed: Sequence[tuple[Draft, list[Finding]]]) -> str:
             sections.append(f"<h2><bdi>{escape(file)}</bdi></h2>\n{''.join(_passage(*each) for each in passages)}")
     title = f"Review: {len(links) or 'no'} finding{'s' * (len(links) != 1)}"
     body = f"<h1>{title}</h1>\n<ol>\n{''.join(links)}</ol>\n{''.join(sections)}"
-    page = f"{_HEAD}<title>{title}</title>\n<style>{_STYLE}</style>\n</head>\n<body>\n{body}</body>\n</html>\n"
+    head = f"{HTML_HEAD}<title>{title}</title>\n<style>{_STYLE}</style>\n</head>"
+    page = f"{_START}\n{head}\n<body>\n{body}</body>\n</html>\n"
     return page.encode(errors="replace").decode()  # a file's name need not be valid Unicode
 
 

@@ -73,7 +73,7 @@ def _sarif_result(finding: Finding) -> dict[str, Any]:
 
 
 def _sarif_message(text: str) -> dict[str, str]:
-    """Brackets would make a link, and braces a placeholder."""
+    """A SARIF message, escaped so that brackets make no link and braces no placeholder."""
     return {"text": re.sub(r"[\\\[\]]", r"\\\g<0>", text).replace("{", "{{").replace("}", "}}")}
 
 
@@ -82,7 +82,7 @@ def _message(finding: Finding) -> str:
 
 
 def _path(file: str) -> Path:
-    """From the current folder if the file is inside it, since that is how a repository's host knows it."""
+    """The file's path, relative to the current folder if it is inside that, as code hosts expect."""
     whole = Path(os.path.abspath(file))
     return whole.relative_to(Path.cwd()) if whole.is_relative_to(Path.cwd()) else whole
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from tgcm_tf.corpus.markup.document import Skipped
+from tgcm_tf.corpus.markup.spans import Span
 from tgcm_tf.errors import InputError
 from tgcm_tf.jobs.review.findings import Finding
 from tgcm_tf.jobs.review.passages import Draft
@@ -18,9 +19,9 @@ class Report:
     """The outcome of reviewing one file, or the sum of several.
 
     Attributes:
-        checked: How many paragraphs were.
-        skipped: How many blocks were not, by cause.
-        errors: Why some prose was not checked. Of the paragraphs in another language, only the first has one.
+        checked: How many paragraphs were checked.
+        skipped: How many blocks were skipped, by cause.
+        errors: Why some prose was not checked. Paragraphs in another language share one error.
     """
 
     files: int = 0
@@ -31,11 +32,12 @@ class Report:
 
     @classmethod
     def before_review(cls, found: Draft | Skipped | InputError) -> "Report":
-        """The report of a draft whose passages are still to be added, or of what could not be opened."""
+        """The report of a draft before its passages are added, or of a file that was skipped or could not be opened."""
         parts = found.parts if isinstance(found, Draft) else [found]
         errors = [str(part) for part in parts if isinstance(part, InputError)]
         causes = [*(part.cause for part in parts if isinstance(part, Skipped)), *[UNREADABLE] * len(errors)]
-        return cls(int(isinstance(found, Draft) and not len(errors) == len(parts) == 1), 0, [], Counter(causes), errors)
+        was_read = isinstance(found, Draft) and not len(errors) == len(parts) == 1
+        return cls(files=int(was_read), skipped=Counter(causes), errors=errors)
 
     def add(self, reviewed: Reviewed) -> None:
         if reviewed.error:
@@ -61,5 +63,5 @@ class Report:
 
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> "Report":
-        findings = list(map(Finding.from_dict, fields["findings"]))
+        findings = [replace(Finding(**each), span=Span(**each["span"])) for each in fields["findings"]]
         return replace(cls(**fields), findings=findings, skipped=Counter(fields["skipped"]))

@@ -32,7 +32,7 @@ def review(
     Args:
         path: A document, a folder of them, or a list of either.
         text: A document itself, in place of a path.
-        model: A preset, a path or an open model. The default is `careful`. Only a preset is screened for.
+        model: A preset, a path or an open model. The default is `careful`. Only presets use `bundled` as a screen.
         threshold: The least confidence to report. The default flags under 1 in 100 sound paragraphs.
         format, encoding: As for `read_paragraphs`.
 

@@ -21,7 +21,7 @@ _TEXTS, _LISTS = ("model", "baseline", "output-format"), ("exclude", "ignore")
 
 @dataclass(frozen=True)
 class Settings:
-    """What the file sets. `ignore` lists kinds of finding."""
+    """The settings of `tgcm review`. `ignore` lists the kinds of finding not to report."""
 
     model: str | None = None
     threshold: float | None = None
@@ -32,7 +32,7 @@ class Settings:
 
 
 def find_settings(folder: Path) -> Settings:
-    """Those of the nearest folder, from this one up, that has any. There, `tgcm.toml` wins."""
+    """The settings of this folder or its nearest parent that has any. `tgcm.toml` wins over `pyproject.toml`."""
     for file in (each / name for each in (folder, *folder.parents) for name in ("tgcm.toml", "pyproject.toml")):
         try:
             if os.path.isfile(file) and (table := _table(file)) is not None:
@@ -43,7 +43,7 @@ def find_settings(folder: Path) -> Settings:
 
 
 def _table(file: Path) -> Any:
-    """Another tool's `pyproject.toml` is not parsed, so a slip in it stops no review."""
+    """The file's tgcm table, or None. A `pyproject.toml` that never names tgcm is not parsed, so it cannot fail."""
     content, is_own = file.read_bytes(), file.name == "tgcm.toml"
     table = tomllib.loads(content.decode("utf-8-sig")) if is_own or b"tgcm" in content else {}
     own = tools.get("tgcm") if isinstance(tools := table.get("tool"), dict) else None
@@ -51,7 +51,7 @@ def _table(file: Path) -> Any:
 
 
 def _settings(table: Any, folder: Path) -> Settings:
-    """Paths and patterns are taken from the folder of the file."""
+    """Checks a table and converts it. Its paths and patterns are relative to `folder`."""
     if not isinstance(table, dict):
         raise InputError("tool.tgcm must be a table.")
     check_known("setting", table, ("threshold", *_TEXTS, *_LISTS))

@@ -30,7 +30,7 @@ class Outcome(NamedTuple):
 
 
 class TreeReview:
-    """The review of what `find_documents` found. Making it reads the files, and `outcomes` runs the models.
+    """A review of the files from `find_documents`. The constructor reads them, and `outcomes` runs the models.
 
     Args:
         cache: Where reports are kept, by the file's name and content, the reviewer, and this package's code.
@@ -46,7 +46,7 @@ class TreeReview:
         self.size = sum(len(draft.passages) for draft in self._drafts)
 
     def outcomes(self) -> Iterator[Outcome | None]:
-        """The outcome of each file in order, and before it a None for each passage as that is done."""
+        """Yields each file's outcome in order. For a progress bar, it also yields None after each passage."""
         results = self._reviewer.review(self._drafts, thread_count())
         for outcome, key in self._started:
             for reviewed in islice(results, len(outcome.draft.passages) if outcome.draft else 0):
@@ -62,7 +62,8 @@ class TreeReview:
         if self._cache and key and (stored := self._cache.get(key)):
             return Outcome(source, Report.from_dict(stored)), None
         draft = read_draft(source, self._choices)
-        return Outcome(source, Report.before_review(draft), draft), key if key == self._key(source) else None
+        is_unchanged = key == self._key(source)  # a file that changed while it was read is not cached
+        return Outcome(source, Report.before_review(draft), draft), key if is_unchanged else None
 
     def _key(self, source: Any) -> Any:
         if self._cache and isinstance(source, str | Path) and source != STANDARD_INPUT and os.path.isfile(source):
