@@ -94,3 +94,8 @@ def answer_each(
             text = "\n" * bool(number) + under_instruction(record, show(answer))
             print(text if verbatim and not sys.stdout.isatty() else printable(text))
     return 2 if answering.failed else 0
+
+
+def one_at_a_time(answer: Callable[[Any, Record], Any]) -> Ask:
+    """An `Ask` for a method that has no batched form. It calls `answer(model, record)` for each record."""
+    return lambda model, records: (answer(model, record) for record in records)

@@ -2,12 +2,11 @@
 
 import argparse
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from tgcm_tf.cli import options
-from tgcm_tf.cli.answering import Answering
+from tgcm_tf.cli.answering import Answering, one_at_a_time
 from tgcm_tf.cli.console import printable
 from tgcm_tf.cli.outputs import add_force, check_output
 from tgcm_tf.core.files import write_text
@@ -34,7 +33,7 @@ def run(args: argparse.Namespace) -> int:
 
     check_output(args, args.out, is_explanation_page, [args.file])
     answering = Answering(args)
-    results = answering.results(list(options.read(args)), lambda model, each: map(partial(explain, model), each))
+    results = answering.results(list(options.read(args)), one_at_a_time(explain))
     if explanations := [explanation for _, explanation in results]:
         write_text(args.out, render_page(explanations))
         print(printable(str(args.out)))

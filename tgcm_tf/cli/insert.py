@@ -1,14 +1,10 @@
 """Put a sentence in its best place in each paragraph."""
 
 import argparse
-from collections.abc import Iterator
-from typing import Any
 
 from tgcm_tf.cli import options
-from tgcm_tf.cli.answering import answer_each
+from tgcm_tf.cli.answering import answer_each, one_at_a_time
 from tgcm_tf.core.paragraphs import check_insertion, check_sentence
-from tgcm_tf.core.results import Insertion
-from tgcm_tf.corpus import Record
 from tgcm_tf.jobs.answers import describe_insertion, show_sentences
 
 
@@ -20,9 +16,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    def ask(model: Any, records: Iterator[Record]) -> Iterator[Insertion]:
-        return (model.insert(args.sentence, record.sentences) for record in records)
 
     check_sentence(args.sentence, "SENTENCE")
     records = options.read(args, check=lambda record: check_insertion(args.sentence, record.sentences, record.where))
+    ask = one_at_a_time(lambda model, record: model.insert(args.sentence, record.sentences))
     return answer_each(args, records, ask, describe_insertion, show_sentences, verbatim=True)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from tgcm_tf.cli import options
-from tgcm_tf.cli.answering import answer_each
+from tgcm_tf.cli.answering import answer_each, one_at_a_time
 from tgcm_tf.core.results import Score
 from tgcm_tf.corpus import Record
 from tgcm_tf.corpus.exams.labels import read_option
@@ -36,14 +36,12 @@ def _choose(args: argparse.Namespace, choices: list[str]) -> int:
     def orders(record: Record) -> list[list[int]]:
         return [read_option(choice, record) for choice in choices]
 
-    def ask(model: Any, records: Iterator[Record]) -> Iterator[list[Score]]:
-        return (model.score_orders(record.sentences, orders(record)) for record in records)
-
     def describe(record: Record, scores: list[Score]) -> Answer:
         each = zip(choices, scores, orders(record), strict=True)
         answers = [{"option": choice, **describe_score(record, score, order)} for choice, score, order in each]
         return {"best": max(answers, key=lambda answer: answer["log_prob"])["option"], "options": answers}
 
+    ask = one_at_a_time(lambda model, record: model.score_orders(record.sentences, orders(record)))
     return answer_each(args, options.read(args, check=orders), ask, describe, _show_options)
 
 

@@ -15,8 +15,8 @@ from tgcm_tf.core.checks import check_whole_number
 from tgcm_tf.core.search import DEFAULT_BEAM
 from tgcm_tf.errors import InputError
 from tgcm_tf.metrics import OrderMetric
-from tgcm_tf.models.evaluating import Evaluating
 from tgcm_tf.models.forks import claim_tensorflow
+from tgcm_tf.models.network import Network
 from tgcm_tf.text.datasets import first_batches
 from tgcm_tf.training.batches import training_batches
 from tgcm_tf.training.examples import read_examples, split_examples, training_examples
@@ -30,7 +30,7 @@ from tgcm_tf.training.unsupported import refuse, refuse_labelled
 from tgcm_tf.training.validation import Validation
 
 
-class Fitting(Evaluating):
+class Fitting(Network):
     """The methods of `OrderingModel` that compile and train it."""
 
     def default_optimizer(self) -> keras.optimizers.Optimizer:

@@ -35,9 +35,6 @@ class PrecedenceLoss(keras.layers.Layer):
     def compute_output_shape(self, before_shape: Any) -> Any:
         return before_shape
 
-    def get_config(self) -> dict[str, Any]:
-        return {**super().get_config(), "weight": self.weight}
-
 
 @keras.saving.register_keras_serializable("tgcm_tf")
 class NeighbourLoss(keras.layers.Layer):
@@ -71,9 +68,6 @@ class NeighbourLoss(keras.layers.Layer):
 
     def compute_output_shape(self, pairs_shape: Any) -> Any:
         return pairs_shape
-
-    def get_config(self) -> dict[str, Any]:
-        return {**super().get_config(), "weight": self.weight}
 
 
 @keras.saving.register_keras_serializable("tgcm_tf")

@@ -54,8 +54,8 @@ class JointPointer(PointerLayers, BackboneModel):
             belonging = self.belonging(sentences, pairs, sentence_mask)
             sentence_mask = BelongingLoss(name="belonging_loss")(belonging, order, sentence_mask)
         previous, placed = TeacherForcing(name="teacher_forcing")(order)
-        before = PrecedenceLoss(chosen.pair_loss, name="pair_loss")(before, placed, sentence_mask)
-        pairs = NeighbourLoss(chosen.neighbour_loss, name="neighbour_loss")(pairs, order, sentence_mask)
+        before = PrecedenceLoss(float(chosen.pair_loss), name="pair_loss")(before, placed, sentence_mask)
+        pairs = NeighbourLoss(float(chosen.neighbour_loss), name="neighbour_loss")(pairs, order, sentence_mask)
         scores = self.pointer(sentences, pairs, before, sentence_mask, previous, placed)  # [batch, steps, n]
         logits = MaskPlaced(name="logits")(scores, placed, sentence_mask)
         super().__init__(preprocessor, {"token_ids": token_ids, "order": order}, logits, name=name or "joint")
