@@ -2,7 +2,7 @@
 
 import base64
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from tgcm_tf.core.caller import run_steps
 from tgcm_tf.core.paragraphs import check_order
@@ -36,16 +36,8 @@ from tgcm_tf.web.request_queue import Events
 LESS_CERTAIN = min(CALIBRATION.threshold / 4, 0.05)  # the threshold when the user asks for more findings
 
 
-class _Paragraphs(NamedTuple):
-    """A text as `tgcm order` reads it. `document` is None unless it can be written back."""
-
-    format: str
-    document: Document | None
-    items: list[Item]
-
-
 def order(models: Models, body: schema.SolveBody) -> Events:
-    """An item has a paragraph's sentences as they came, as the model reads them, and their best order."""
+    """Orders each paragraph. An item has its sentences as written and as the model reads them, and their order."""
     router, (format, _, items) = models.router(body.model, BUNDLED), _paragraphs(body)
     yield {"total": len(items), "format": format}
     records = router.with_languages(item for item in items if isinstance(item, Record))
@@ -66,7 +58,7 @@ def order(models: Models, body: schema.SolveBody) -> Events:
 
 
 def write(_: Models, body: schema.WriteBody) -> Events:
-    """What `tgcm order` prints for these orders. A paragraph that has none keeps its own."""
+    """Writes the text in the given orders, as `tgcm order` prints it. A paragraph with no order stays as it is."""
     _format, document, items = _paragraphs(body)
     moves = [
         (item, check_order(body.orders.get(number, range(len(item.sentences))), len(item.sentences)))
@@ -77,7 +69,7 @@ def write(_: Models, body: schema.WriteBody) -> Events:
 
 
 def review(models: Models, body: schema.PageReviewBody) -> Events:
-    """An item is a paragraph's findings."""
+    """Reviews the text. An item is one paragraph's findings."""
     reviewer = models.reviewer(body.model, LESS_CERTAIN if body.less_certain else None)
     draft = read_draft(Text(body.text), Choices(body.format))
     yield {"total": len(draft.passages), "format": draft.document.format, "sheet": looks_like_sheet(body.text)}
@@ -89,7 +81,7 @@ def review(models: Models, body: schema.PageReviewBody) -> Events:
 
 
 def mend(_: Models, body: schema.MendBody) -> Events:
-    """The text with these findings' suggestions taken, and the indices of those that could not be."""
+    """Applies the findings' suggestions to the text. `left` has the indices of those that could not be applied."""
     draft = read_draft(Text(body.text), Choices(body.format))
     if not (source := draft.document.source):
         raise InputError("text: it cannot be read, so it cannot be mended.")
@@ -98,7 +90,7 @@ def mend(_: Models, body: schema.MendBody) -> Events:
 
 
 def solve(models: Models, body: schema.PageSolveBody) -> Events:
-    """An item is a solution. Prose gets none unless it is asked for `anyway`."""
+    """Solves a sheet, with an item for each question. Text that looks like prose is solved only with `anyway`."""
     if not body.anyway and looks_like_prose(body.text):
         yield {"prose": True}
         return
@@ -108,21 +100,22 @@ def solve(models: Models, body: schema.PageSolveBody) -> Events:
 
 
 def quiz(models: Models, body: schema.QuizBody) -> Events:
-    """An item is a question."""
+    """Writes a quiz, with an item for each question."""
     yield from ({"item": question} for question in run_steps(jobs.quiz(models, body)))
 
 
 def upload(_: Models, body: schema.FileBody) -> Events:
-    """A file's text, and the format that its name stands for."""
+    """Returns an uploaded file's text, and the format that its extension implies."""
     yield uploads.read_upload(body.name, body.content)
 
 
 def comments(_: Models, body: schema.CommentsBody) -> Events:
-    """A Word file with a comment for each finding in the text that `upload` gave for it."""
+    """Returns a Word file with a comment for each finding in the text that `upload` gave for it."""
     yield {"content": base64.b64encode(uploads.with_findings(body.name, body.content, body.findings)).decode()}
 
 
-def _paragraphs(body: schema.SolveBody | schema.WriteBody) -> _Paragraphs:
+def _paragraphs(body: schema.SolveBody | schema.WriteBody) -> tuple[str, Document | None, list[Item]]:
+    """Reads a text as `tgcm order` does: its format, its document if that can be written back, and its items."""
     guessed, text = [body.format], Text(body.text)
 
     def guess(sample: list[Line], table: bool) -> str:
@@ -134,9 +127,9 @@ def _paragraphs(body: schema.SolveBody | schema.WriteBody) -> _Paragraphs:
 
     content: list[Any] = list(read_content(text, Choices(body.format), guess=guess))
     if content and isinstance(document := content[0], Document) and document.can_be_rewritten:
-        return _Paragraphs(document.format, document, list(movable(document, check)))
+        return document.format, document, list(movable(document, check))
     records: Iterator[Item] = valid_records(as_items(iter(content)), text, None, False, check)
-    return _Paragraphs(str(guessed[-1]), None, list(records))
+    return str(guessed[-1]), None, list(records)
 
 
 def _printed(record: Record, order: list[int]) -> str:
@@ -144,13 +137,5 @@ def _printed(record: Record, order: list[int]) -> str:
     return answers.under_instruction(record, answers.show_sentences(answer)) + "\n"
 
 
-PAGE_ROUTES = (
-    (order, schema.SolveBody),
-    (write, schema.WriteBody),
-    (review, schema.PageReviewBody),
-    (mend, schema.MendBody),
-    (solve, schema.PageSolveBody),
-    (quiz, schema.QuizBody),
-    (upload, schema.FileBody),
-    (comments, schema.CommentsBody),
-)
+# Each is served at `/page/NAME`, and takes a body of the type that it declares.
+PAGE_JOBS = order, write, review, mend, solve, quiz, upload, comments

@@ -1,9 +1,8 @@
-"""Taking a review's suggestions: in the source of a text document, or as comments in a copy of a Word file."""
+"""Applying a review's suggestions: in the source of a text document, or as comments in a copy of a Word file."""
 
 import difflib
 import io
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 from tgcm_tf.corpus.markup.document import Paragraph
 from tgcm_tf.corpus.markup.editing import Edit, edit
@@ -17,22 +16,13 @@ from tgcm_tf.jobs.review.passages import Draft, Passage
 AUTHOR = "tgcm"  # of comments in Word
 
 
-class Mended(NamedTuple):
-    """A mended source.
+def mend(draft: Draft, source: Source, findings: Sequence[Finding]) -> tuple[str, list[tuple[int, str]], list[Finding]]:
+    """Applies the findings' suggestions to a draft's source. Those of one paragraph are applied together.
 
-    Attributes:
-        text: All of it, with the file's own byte-order mark and line ends.
-        removed: The line and the source of each sentence that was taken out.
-        left: The findings that were not mended, since that would break markup.
+    Returns:
+        The new text, with the file's own byte-order mark and line ends; the line and the source of each removed
+        sentence; and the findings that were not applied, since that would break markup.
     """
-
-    text: str
-    removed: list[tuple[int, str]]
-    left: list[Finding]
-
-
-def mend(draft: Draft, source: Source, findings: Sequence[Finding]) -> Mended:
-    """Takes the suggestions of any of a draft's findings. Those of one paragraph are taken together."""
     groups: dict[int, tuple[Paragraph, list[Finding]]] = {}
     for passage, finding in with_passages(draft, findings):
         groups.setdefault(id(passage.paragraph), (passage.paragraph, []))[1].append(finding)
@@ -41,11 +31,11 @@ def mend(draft: Draft, source: Source, findings: Sequence[Finding]) -> Mended:
         for paragraph, own in groups.values()
     ]
     text, removed, refused = edit(draft.document, source, edits)
-    return Mended(text, removed, [finding for each in refused for finding in groups[id(each.paragraph)][1]])
+    return text, removed, [finding for each in refused for finding in groups[id(each.paragraph)][1]]
 
 
 def with_passages(draft: Draft, findings: Iterable[Finding]) -> list[tuple[Passage, Finding]]:
-    """Each finding after the passage that it is about."""
+    """Pairs each finding with the passage that it is about. A finding that fits no passage is an error."""
     by_line: dict[int, list[Passage]] = {}
     for passage in draft.passages:
         by_line.setdefault(passage.line, []).append(passage)
@@ -75,7 +65,7 @@ def commented(document: WordDocument, findings: Iterable[tuple[Paragraph, Findin
 
 
 def unified_diff(name: str, old: bytes, new: bytes) -> bytes:
-    """The change as `patch -p0` and `git apply -p0` take it."""
+    """A unified diff, for `patch -p0` and `git apply -p0`."""
     label = name.encode(errors="surrogateescape")
     lines = difflib.diff_bytes(difflib.unified_diff, list(io.BytesIO(old)), list(io.BytesIO(new)), label, label)
     return b"".join(line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n" for line in lines)
