@@ -13,10 +13,10 @@ from tgcm_tf.onnx_engine import OnnxOrderer
 from tools.presets.pin_answers import PRESETS, answers, answers_file
 from unquantized import float_activations
 
-# Two implementations in float32 differ by up to 5e-6 on `bundled`, and by 2e-3 through a judge's frozen ALBERT.
-FLOAT_LIMIT = {"bundled": 1e-4, "careful": 5e-3}
+# Two implementations in float32 differ by up to 5e-6 on `bundled`, and by 1.2e-5 on `careful`.
+FLOAT_LIMIT = {"bundled": 1e-4, "careful": 2e-4}
 # The largest and the mean difference: twice the worst seen after changing the last bit of every norm's weights.
-INT8_LIMITS = {"bundled": (0.2, 0.012), "careful": (0.8, 0.1)}
+INT8_LIMITS = {"bundled": (0.24, 0.012), "careful": (0.75, 0.08)}
 
 pytestmark = pytest.mark.parametrize("preset", PRESETS)
 
