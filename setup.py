@@ -46,6 +46,7 @@ TENSORFLOW = [
     "keras-nlp>=0.32,<0.33",
     "filelock>=3.15",
     "gensim>=4.4,<5",
+    "nltk>=3.9.1,<4",
     "scipy>=1.13",
 ]
 # Where all of those have wheels. tensorflow-text has none for Windows or Intel Macs, and gensim none for Python 3.14.

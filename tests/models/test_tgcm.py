@@ -2,7 +2,9 @@
 
 import numpy as np
 import pytest
+import tensorflow as tf
 from gensim.test.utils import datapath
+from scipy.spatial.distance import pdist
 from scipy.special import log_softmax
 
 import toy
@@ -21,6 +23,47 @@ def test_each_topic_branch_changes_the_output_with_300_topics(branch):
     kernel = getattr(model, branch).feed_forward.inner.kernel
     kernel.assign(np.zeros(kernel.shape))
     assert np.abs(model(inputs).numpy() - before).max() > 1e-3
+
+
+FARM_AND_PORT = [["The goats grazed.", "A goat grazes."], ["The ships sailed.", "A ship sails.", "Ships sail."]] * 10
+
+
+@pytest.mark.parametrize("stems", [True, False])
+def test_with_stems_a_form_that_the_lda_never_saw_has_its_stems_topics(stems):
+    model = build(FARM_AND_PORT, topics=2, lda_alpha=0.1, lda_stems=stems, extra_text=["Sailing."])
+    seen, unseen, no_terms = model.infer_topics([["Sailed."], ["Sailing."], ["The."]])
+    assert np.abs(seen - no_terms).max() > 0.2
+    assert unseen == pytest.approx(seen if stems else no_terms)
+
+
+def test_a_topic_is_named_by_the_most_frequent_word_of_each_stem():
+    names = build(FARM_AND_PORT, topics=2).topic_names(0, count=10)
+    assert sorted(name[:4] for name in names) == ["goat", "graz", "sail", "ship"]
+    assert "ships" in names
+
+
+def test_text_without_content_words_cannot_have_topics():
+    with pytest.raises(InputError, match="no content words"):
+        build([["It is 1.", "It was 2."]] * 3)
+
+
+def test_a_model_stored_before_stemming_says_that_it_counts_whole_words():
+    config = build(FARM_AND_PORT).get_config()
+    assert TGCM.from_config(config).settings.lda_stems
+    del config["lda_stems"]
+    assert not TGCM.from_config(config).settings.lda_stems
+
+
+def test_the_topics_of_each_sentence_reach_the_loss():
+    articles = read_paragraphs(datapath("lee_background.cor"), "paragraphs")[:30]
+    model, order = build(articles, topics=30), tf.constant([[0, 1, 2, 3, 4]])
+    inputs = model.preprocessor.network_inputs([as_text(articles[0][:5])], order)
+    topics = model.inspect(inputs, model.encode(inputs), order)["topics"][0].numpy()
+    assert pdist(topics, "cityblock").min() > 0.05
+    with tf.GradientTape() as tape:
+        loss = model.loss(order, model(inputs))
+    kernels = [branch.feed_forward.inner.kernel for branch in (model.sentence_fusion, model.prefix_fusion)]
+    assert all(np.abs(gradient).max() > 1e-5 for gradient in tape.gradient(loss, kernels))
 
 
 def test_equation_9_loss():

@@ -55,7 +55,7 @@ def test_there_is_no_circle():
 
 
 def test_only_the_marked_packages_the_keras_metrics_and_the_graph_builder_import_what_the_slim_install_lacks():
-    heavy = {"tensorflow", "tensorflow_text", "tensorflow_serving", "keras", "keras_hub", "onnx", "gensim"}
+    heavy = {"tensorflow", "tensorflow_text", "tensorflow_serving", "keras", "keras_hub", "onnx", "gensim", "nltk"}
     users = {module for module, names in IMPORTS.items() if heavy & {name.partition(".")[0] for name in names}}
     unmarked = {module for module in users if not LAYOUT[place(module)].endswith("*")}
     assert unmarked == {"tgcm_tf.metrics.order", "tgcm_tf.onnx_engine.graph.builder"}

@@ -9,7 +9,7 @@ from pathlib import Path
 
 
 def main():
-    for name in ("tgcm_tf", "gensim"):
+    for name in ("tgcm_tf", "gensim", "nltk"):
         sys.modules[name] = None  # makes importing it fail
     import tensorflow as tf
     from tensorflow.core.protobuf.saved_model_pb2 import SavedModel

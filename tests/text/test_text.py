@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from tgcm_tf import InputError, TgcmWarning, read_paragraphs
 from tgcm_tf.core.paragraphs import as_line, as_text
-from tgcm_tf.text import TopicModel, WordPreprocessor, fit_lda, read_vectors, tokenize
+from tgcm_tf.text import TopicModel, WordPreprocessor, find_terms, fit_lda, read_vectors, tokenize
 from tgcm_tf.text.sentences import split_lines
 from tgcm_tf.text.vectors import write_vectors
 
@@ -37,20 +37,22 @@ def test_preprocessor_ids_and_padding():
     assert features["token_ids"].numpy().tolist() == [[[2, 3, 0], [1, 2, 3]], [[1, 0, 0], [0, 0, 0]]]
 
 
-@pytest.mark.parametrize(("topics", "alpha", "beta"), [(20, 0.1, 0.1), (300, 0.1, None), (300, None, 0.1)])
+@pytest.mark.parametrize(("topics", "alpha", "beta"), [(20, 0.1, 0.1), (300, 0.1, None), (300, None, 0.01)])
 def test_topics_in_the_graph_are_within_002_of_gensims(topics, alpha, beta):
     articles = read_paragraphs(datapath("lee_background.cor"), "paragraphs")
-    lda = fit_lda(list(tokenize(map(" ".join, articles[:120]))), topics, alpha, beta)
-    words = list(lda.id2word.token2id)
+    documents = list(tokenize(map(" ".join, articles[:170])))
+    terms = find_terms(word for words in documents for word in words)
+    lda, words = fit_lda(documents[:120], terms, topics, alpha, beta), list(terms)
     preprocessor = WordPreprocessor(words, max_tokens=500)
-    layer = TopicModel(preprocessor.vocabulary_size, len(words), topics)
-    layer.fill(lda, {word: index for index, word in enumerate(words, 2)})
+    layer = TopicModel(preprocessor.vocabulary_size, lda.num_terms, topics)
+    layer.fill(lda, words, terms)
     unseen = [sentences[:4] for sentences in articles[120:170] if len(sentences) >= 4]
     selected = np.array([[0, 0, 1, 0], [1, 1, 0, 0], [1, 1, 1, 1], [0, 0, 0, 0]], bool)
     ours = layer(preprocessor(list(map(as_text, unseen)))["token_ids"], np.tile(selected, (len(unseen), 1, 1))).numpy()
     for kind in range(3):  # a sentence, a prefix and a paragraph
         texts = [" ".join(np.array(sentences)[selected[kind]]) for sentences in unseen]
-        gamma, _ = lda.inference([lda.id2word.doc2bow(words) for words in tokenize(texts)])
+        bags = [lda.id2word.doc2bow(terms[word] for word in words if word in terms) for words in tokenize(texts)]
+        gamma, _ = lda.inference(bags)
         theirs = gamma / gamma.sum(axis=1, keepdims=True)
         assert np.abs(ours[:, kind] - theirs).sum(axis=1).mean() / 2 < 0.02
         assert np.abs(1 / topics - theirs).sum(axis=1).mean() / 2 > 0.04  # a flat answer would not pass

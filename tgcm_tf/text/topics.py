@@ -1,7 +1,6 @@
 """LDA topics: fitted by gensim, inferred in the graph."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import keras
@@ -9,40 +8,47 @@ import numpy as np
 import tensorflow as tf
 
 from tgcm_tf.errors import InputError
+from tgcm_tf.text.words import FIRST_WORD_ID
 
-_MOST_WORDS = 20_000
+_MOST_TERMS = 20_000
 
 
 def fit_lda(
-    documents: Sequence[Sequence[str]], topics: int, alpha: float | None, beta: float | None, seed: int = 0
+    documents: Sequence[Sequence[str]],
+    terms: Mapping[str, str],
+    topics: int,
+    alpha: float | None,
+    beta: float | None,
+    passes: int | None = None,
+    seed: int = 0,
 ) -> Any:
-    """Fits a gensim `LdaModel` to the content words of tokenised paragraphs.
+    """Fits a gensim `LdaModel` to the terms of tokenised paragraphs.
 
     Args:
         documents: The words of each paragraph.
+        terms: The term of each word that counts, from `find_terms`.
         topics: How many topics.
         alpha: The prior on a document's topics; None is 50 / topics.
         beta: The prior on a topic's words; None is 50 / topics.
+        passes: Passes over the documents. By default up to 10, so as to read about 15,000.
         seed: Fixes the result.
     """
     from gensim.corpora import Dictionary  # slow to import, and inference never needs it
     from gensim.models import LdaModel
-    from gensim.parsing.preprocessing import STOPWORDS
 
-    spread = Counter(word for words in documents for word in set(words) if word.isalpha() and len(word) > 1)
-    least = 3 if len(documents) >= 100 else 1
-    content = sorted((w for w, n in spread.items() if n >= least and w not in STOPWORDS), key=lambda w: (-spread[w], w))
-    if not content:
+    texts = [[terms[word] for word in words if word in terms] for words in documents]
+    dictionary = Dictionary(texts)
+    dictionary.filter_extremes(no_below=3 if len(texts) >= 100 else 1, no_above=1.0, keep_n=_MOST_TERMS)
+    if not dictionary:
         raise InputError("The training text has no content words to fit topics to. Set topics=0.")
-    dictionary = Dictionary([content[:_MOST_WORDS]])
     return LdaModel(
-        [dictionary.doc2bow(words) for words in documents],
+        [dictionary.doc2bow(text) for text in texts],
         num_topics=topics,
         id2word=dictionary,
         alpha=alpha or 50 / topics,
         eta=beta or 50 / topics,
-        passes=min(10, max(1, 15_000 // len(documents))),
-        chunksize=min(2000, max(100, len(documents) // 4)),
+        passes=passes or min(10, max(1, 15_000 // len(texts))),
+        chunksize=min(2000, max(100, len(texts) // 4)),
         eval_every=None,
         random_state=seed,
     )
@@ -58,7 +64,7 @@ class TopicModel(keras.layers.Layer):
 
     Args:
         vocabulary_size: The number of token ids.
-        words: How many of them the LDA knows.
+        words: How many terms the LDA knows.
         topics: The number of topics.
         steps: The number of variational updates.
 
@@ -77,19 +83,24 @@ class TopicModel(keras.layers.Layer):
         self.alpha = self.add_weight(name="alpha", shape=(topics,), **fixed)
         self.built = True
 
-    def fill(self, lda: Any, ids: dict[str, int]) -> None:
-        """Takes the parameters of a gensim `LdaModel`. `ids` gives the token id of each of its words."""
-        rows = np.zeros(self.vocabulary_size, np.int64)
-        for word, column in lda.id2word.token2id.items():
-            rows[ids[word]] = column + 1
-        self.rows.assign(rows)
+    def fill(self, lda: Any, vocabulary: Sequence[str], terms: Mapping[str, str]) -> None:
+        """Takes the parameters of a gensim `LdaModel`. Words with one term share a row, so the graph never stems.
+
+        Args:
+            lda: As `fit_lda` returns it.
+            vocabulary: The preprocessor's words.
+            terms: The term of each word that counts, from `find_terms`.
+        """
+        columns = [lda.id2word.token2id.get(terms.get(word), -1) for word in vocabulary]
+        self.rows.assign(np.pad(np.array(columns, np.int64) + 1, (FIRST_WORD_ID, 0)))
         self.word_topics.assign(np.vstack([np.zeros(self.topics), lda.expElogbeta.T]))
         self.alpha.assign(lda.alpha)
 
     def likeliest_ids(self, topic: int, count: int) -> list[int]:
-        """The token ids of a topic's likeliest words, the likeliest first."""
+        """A token id for each of a topic's likeliest terms, the likeliest first: that of its most frequent word."""
         rows = self.rows.numpy()
-        known = np.flatnonzero(rows)
+        firsts = np.sort(np.unique(rows, return_index=True)[1])
+        known = firsts[rows[firsts] > 0]
         weights = self.word_topics.value[:, topic].numpy()[rows[known]]
         return known[np.argsort(-weights, kind="stable")[:count]].tolist()
 

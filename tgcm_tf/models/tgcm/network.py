@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
+from itertools import chain
 from typing import Any
 
 import keras
@@ -19,7 +20,7 @@ from tgcm_tf.layers import AdditivePointer, AttentionBiLSTM, TopicFusion, Transf
 from tgcm_tf.layers.teacher import MaskPlaced, PreviousSentence, TeacherForcing
 from tgcm_tf.models.task import OrderingModel
 from tgcm_tf.models.tgcm.settings import TGCMSettings
-from tgcm_tf.text import TopicModel, WordPreprocessor, fit_lda, tokenize
+from tgcm_tf.text import TopicModel, WordPreprocessor, find_terms, fit_lda, tokenize
 from tgcm_tf.text.datasets import iterate_paragraphs
 from tgcm_tf.text.preprocessor import Features
 from tgcm_tf.text.topics import WholeAndEach
@@ -38,7 +39,7 @@ class TGCM(OrderingModel):
     Args:
         preprocessor: Holds the vocabulary.
         word_width: The size of a word vector.
-        topic_words: How many words the LDA knows.
+        topic_words: How many terms the LDA knows.
         settings: Fields of `TGCMSettings`.
 
     >>> model = TGCM(WordPreprocessor(["tea"]), word_width=4, topic_words=0, topics=0, width=8, heads=2, depth=1)
@@ -112,15 +113,19 @@ class TGCM(OrderingModel):
         texts = [" ".join(sentences) for sentences in spool_examples(paragraphs).thinned(_MOST_DOCUMENTS)]
         extra = [text if isinstance(text, str) else " ".join(text) for text in extra_text]
         documents = list(tokenize(texts))
-        lda = fit_lda(documents, topics, chosen.lda_alpha, chosen.lda_beta, seed or 0) if topics else None
-        lda_words = list(lda.id2word.token2id) if lda else []
+        lda, needed = None, []
+        if topics:
+            terms = find_terms(chain.from_iterable(documents), chosen.lda_stems)
+            lda = fit_lda(documents, terms, topics, chosen.lda_alpha, chosen.lda_beta, chosen.lda_passes, seed or 0)
+            needed = [word for word, term in terms.items() if term in lda.id2word.token2id]
         vocabulary, matrix = build_vocabulary(
-            documents, vectors, extra, width=chosen.width, max_words=chosen.max_words, needed=lda_words, seed=seed or 0
+            documents, vectors, extra, width=chosen.width, max_words=chosen.max_words, needed=needed, seed=seed or 0
         )
-        model = cls(WordPreprocessor(vocabulary, chosen.max_tokens), matrix.shape[1], len(lda_words), **asdict(chosen))
+        preprocessor = WordPreprocessor(vocabulary, chosen.max_tokens)
+        model = cls(preprocessor, matrix.shape[1], lda.num_terms if lda else 0, **asdict(chosen))
         model.embedding.vectors.assign(matrix)
         if lda:
-            model.topic_model.fill(lda, {word: index for index, word in enumerate(vocabulary, FIRST_WORD_ID)})
+            model.topic_model.fill(lda, vocabulary, find_terms(vocabulary, chosen.lda_stems))
         return model
 
     def _sentence_vectors(self, token_ids: Any) -> tuple[Any, Any, Any]:
@@ -200,3 +205,8 @@ class TGCM(OrderingModel):
     def get_config(self) -> dict[str, Any]:
         sizes = {"word_width": self.word_width, "topic_words": self.topic_words}
         return {**super().get_config(), **sizes, **asdict(self.settings)}
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any], custom_objects: Any = None) -> OrderingModel:
+        # A model that was stored without this setting counts whole words.
+        return super().from_config({"lda_stems": False, **config}, custom_objects)

@@ -18,6 +18,8 @@ class TGCMSettings(NetworkSettings):
         topics: The number of LDA topics; 0 gives TGCM-S.
         lda_alpha: The prior on a document's topics; None is 50 / topics.
         lda_beta: The prior on a topic's words; None is 50 / topics.
+        lda_stems: Whether the LDA counts English stems, or whole words.
+        lda_passes: The LDA's passes over the text; None is up to 10, and fewer on a larger corpus.
         width: The size of sentence vectors and of the decoder, and of word vectors that are trained here.
         depth: The number of decoder blocks.
         heads: The number of attention heads.
@@ -51,3 +53,5 @@ class TGCMSettings(NetworkSettings):
     warmup: Fraction = 0.05
     decay: bool = True
     l2: NonNegative = 3e-4
+    lda_stems: bool = True
+    lda_passes: Size | None = None
