@@ -43,6 +43,7 @@ _TGCM = {"TGCM-S": "tgcm-s", "TGCM": "tgcm"}
 _VARIANTS = {name: f"conditional-{name.lower()}" for name in ("Baseline", "Add", "Cat", "Only")}
 
 _GAIN = [("TGCM", "TGCM-S")]
+_CONDITIONING = [(name, "Baseline") for name in ("Add", "Cat", "Only")]
 _SHARP = "tgcm --set lda_beta=0.01"
 _TRIALS = {
     "TGCM": "tgcm",
@@ -94,7 +95,7 @@ STUDIES = {
         "sind",
         "--recipe cpu --epochs 1 --set depth=2 width=64 lstm_width=128",
         _VARIANTS,
-        [(name, "Baseline") for name in ("Add", "Cat", "Only")],
+        _CONDITIONING,
     ),
     "nips-cpu": Study("nips", "--recipe cpu", _VARIANTS, part=slice(800)),
     "nips-bert": Study("nips", "--recipe cpu-bert", {"Cat": "conditional-cat"}),
@@ -116,8 +117,8 @@ STUDIES = {
     "nsf": Study(
         "nsf",
         "--recipe cpu --epochs 1 --set depth=4 width=128 lstm_width=256 batch_size=4",
-        {name: _VARIANTS[name] for name in ("Baseline", "Add")},
-        [("Add", "Baseline")],
+        _VARIANTS,
+        _CONDITIONING,
         part=slice(0, None, 3),
     ),
 }
