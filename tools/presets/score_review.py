@@ -74,9 +74,9 @@ class Example(NamedTuple):
 
 
 def trial_of(corpus: str, case: Case) -> Trial:
-    # Escaped, so that no paragraph is taken for a list or a heading.
+    # Signs become entities, so that none is taken for markup. A backslash would make `\(` open mathematics.
     paragraphs = (as_line(" ".join(each)) for each in (*case.before, case.sentences, *case.after))
-    text = "\n\n".join(re.sub(r"[!-/:-@[-`{-~]", r"\\\g<0>", each) for each in paragraphs)
+    text = "\n\n".join(re.sub(r"[!-/:-@[-`{-~]", lambda sign: f"&#{ord(sign[0])};", each) for each in paragraphs)
     draft = read_draft(Text(text), Choices("markdown"))
     passage = next((each for each in draft.passages if each.line == 2 * len(case.before) + 1), None)
     return Trial(corpus, case, passage, find_repeats(draft).get(id(passage), []))
