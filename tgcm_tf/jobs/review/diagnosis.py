@@ -61,11 +61,11 @@ class Examiner:
                 self._model = self._open()
             return self._model
 
-    def diagnose(self, sentences: list[str], lead: str | None = None) -> Diagnosis:
-        """Reads two or more sentences once, as they stand or as they follow the sentence `lead`."""
+    def diagnose(self, sentences: list[str]) -> Diagnosis:
+        """Reads two or more sentences once."""
         count, each = len(sentences), placings(len(sentences))
         orders = sorted(set(chain(*each)))  # the order given comes first
-        logs, belongs = self._remembered("placings", [sentences, lead], lambda: self._score(sentences, lead, orders))
+        logs, belongs = self._remembered("placings", sentences, lambda: self._score(sentences, orders))
         (given, *others), log_probs = logs, dict(zip(orders, logs, strict=True))
         shuffled = math.log(max(-math.expm1(given), _TINY) / (math.factorial(count) - 1))
         unplaced = [_log_mean(map(log_probs.__getitem__, placed)) - given for placed in each]
@@ -86,15 +86,9 @@ class Examiner:
 
         return {tuple(order): log_prob for order, log_prob in self._remembered("best", sentences, search)}
 
-    def _score(self, sentences: list[str], lead: str | None, orders: list[Order]) -> tuple[list[float], Any]:
-        if lead is None:
-            scores = self.model.score_orders(sentences, orders)
-            return [score.log_prob for score in scores], scores[0].belongs
-        scores = self.model.score_orders([*sentences, lead], [(len(sentences), *order) for order in orders])
-        belongs = scores[0].belongs
-        return [
-            min(score.log_prob - math.log(max(score.steps[0], 1e-300)), 0.0) for score in scores
-        ], belongs and belongs[1:]
+    def _score(self, sentences: list[str], orders: list[Order]) -> tuple[list[float], list[float] | None]:
+        scores = self.model.score_orders(sentences, orders)
+        return [score.log_prob for score in scores], scores[0].belongs
 
     def _remembered(self, question: str, about: Any, ask: Callable[[], Any]) -> Any:
         return self._cache.remembered([self.identity, question, about], ask) if self._cache else ask()

@@ -27,20 +27,17 @@ class Evidence(NamedTuple):
     diagnosis: Diagnosis
 
 
-def weigh_paragraph(
-    sentences: list[str], context: Context, found: Diagnosis, in_context: Diagnosis | None = None
-) -> Evidence:
-    """`in_context` is a second reading, after the sentence before. Of two sentences, neither is taken for a stray."""
-    count, second = len(sentences), in_context or found
+def weigh_paragraph(sentences: list[str], context: Context, found: Diagnosis) -> Evidence:
+    """Of two sentences, neither is taken for a stray."""
+    count = len(sentences)
     shared = {"constant": 1.0, "log sentences": math.log(count / 4), "context": float(bool(context.before))}
-    odds = {"shuffled": found.shuffled, "moved": found.moved, "order in context": second.order}
+    odds = {"shuffled": found.shuffled, "moved": found.moved, "shuffled or moved": found.order}
     order = shared | _softened(odds) | {"two": float(count == 2)}
     words = list(map(key_words, sentences))
     uses, strays = Counter(chain(*words)), {}
     for index, own in enumerate(words if found.foreign and count > 2 else ()):
         if not context.heading_covers(own):
             odds = {"foreign": found.foreign[index], "unplaced": found.unplaced[index]}
-            odds["foreign in context"] = (second.foreign or found.foreign)[index]
             inside, near = {word for word in own if uses[word] > 1}, own & context.words
             shares = {"words in paragraph": len(inside), "words near": len(near), "words anywhere": len(inside | near)}
             strays[index] = shared | _softened(odds) | {name: n / max(len(own), 1) for name, n in shares.items()}

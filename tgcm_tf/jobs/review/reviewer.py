@@ -10,7 +10,6 @@ from typing import NamedTuple
 from tgcm_tf.corpus.text.languages import ENGLISH
 from tgcm_tf.errors import InputError
 from tgcm_tf.jobs.review.calibration import CALIBRATION, Calibration
-from tgcm_tf.jobs.review.context import Context
 from tgcm_tf.jobs.review.diagnosis import Examiner
 from tgcm_tf.jobs.review.evidence import Evidence, weigh_lone_sentence, weigh_paragraph
 from tgcm_tf.jobs.review.findings import ORDER, Finding, order_finding, stray_finding
@@ -89,17 +88,13 @@ class Reviewer:
 
     def screen(self, passage: Passage, part: Sequence[int]) -> Evidence:
         """The screen's evidence on the sentences at these places."""
-        sentences, context = _excerpt(passage, part)
-        return weigh_paragraph(sentences, context, self._screen.diagnose(sentences))
+        return _evidence(self._screen, passage, part)
 
     def weigh(self, passage: Passage, part: Sequence[int]) -> Evidence | None:
         """The judge's evidence on them, or None if the screen finds them sound."""
         if self._calibration.screen.fault(evidence := self.screen(passage, part)) < self._suspect:
             return None
-        (sentences, context), screened = _excerpt(passage, part), evidence.diagnosis
-        found = screened if self._judge is self._screen else self._judge.diagnose(sentences)
-        in_context = self._screen.diagnose(sentences, context.before[-1]) if context.before else screened
-        return weigh_paragraph(sentences, context, found, in_context)
+        return evidence if self._judge is self._screen else _evidence(self._judge, passage, part)
 
     def _findings(self, passage: Passage, part: list[int]) -> Iterator[Finding]:
         """One fault hides another, so the sentences are read again as each finding would leave them."""
@@ -131,12 +126,9 @@ class Reviewer:
             yield stray_finding(passage, 0, confidence)
 
 
-def _excerpt(passage: Passage, part: Sequence[int]) -> tuple[list[str], Context]:
-    """The sentences at these places, and their context. A later part of a paragraph follows the part before it."""
-    sentences, context, start = passage.sentences, passage.context, min(part)
-    if start and len(sentences) > _WHOLE:
-        context = context._replace(before=[sentences[start - 1]])
-    return [sentences[place] for place in part], context
+def _evidence(examiner: Examiner, passage: Passage, part: Sequence[int]) -> Evidence:
+    sentences = [passage.sentences[place] for place in part]
+    return weigh_paragraph(sentences, passage.context, examiner.diagnose(sentences))
 
 
 def parts(count: int) -> list[range]:
