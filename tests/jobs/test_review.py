@@ -82,8 +82,8 @@ def test_a_paragraph_past_the_models_limit_is_read_in_parts():
 
 @given(st.integers(2, 400))
 def test_every_two_neighbours_share_a_part(count):
-    assert {index for part in parts(count) for index in part[:-1]} == set(range(count - 1))
-    assert max(map(len, parts(count))) <= 12
+    assert {index for part in parts(range(count)) for index in part[:-1]} == set(range(count - 1))
+    assert max(map(len, parts(range(count)))) <= 12
 
 
 @pytest.mark.parametrize("place", range(1, 19))
@@ -110,6 +110,19 @@ def test_the_threshold_moves_what_is_reported():
 def test_a_sentence_that_follows_from_its_heading_or_the_paragraph_before_is_no_stray(above):
     assert places(review(text=f"# Plan\n\n{above}\n\n{STRAY}")) == []
     assert places(review(text=f"# Plan\n\n{above}\n\n# Steps\n\n{STRAY}")) == [(7, "stray")]
+
+
+@pytest.mark.parametrize("block", ["```\nx\n```", "$$\nx\n$$", "- One\n- Two"])
+def test_a_first_sentence_that_points_back_to_code_or_a_list_stays(block):
+    late_start = " ".join(steps(8, 5, 6, 7))
+    assert review(text=f"# Plan\n\n{block}\n\n{late_start}") == []
+    for text in late_start, f"{block}\n\n{late_start.replace('This is', 'Take')}", f"{block}\n\n{MOVED}":
+        assert [each.index for each in review(text=f"# Plan\n\n{text}")] == [1 if MOVED in text else 0]
+
+
+def test_a_last_sentence_that_runs_on_into_the_next_block_stays():
+    assert review(text=f"# Plan\n\n{SOUND} Step 0 is\n\n$$\nx\n$$") == []
+    assert places(review(text=f"# Plan\n\n{SOUND} Step 0 is done.")) == [(3, "order")]
 
 
 def test_a_sentence_alone_is_a_stray_only_if_it_belongs_nowhere():

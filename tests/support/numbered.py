@@ -9,7 +9,7 @@ from tgcm_tf.ordering import Orderer
 from tgcm_tf.ordering.reading import Reading
 
 # Round numbers in place of the fitted ones.
-_PLAIN = Regression({"constant": -0.5, "moved": 1.0}, {"foreign": 1.0, "unplaced": 1.0, "words near": -30.0})
+_PLAIN = Regression({"constant": 0.2, "order": 1.0}, {"foreign": 1.0, "unplaced": 1.0, "words near": -30.0})
 PLAIN_CALIBRATION = Calibration(0.02, suspect=0.5, threshold=0.7, screen=_PLAIN, judge=_PLAIN, lone={"support": -1.0})
 
 

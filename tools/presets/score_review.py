@@ -31,7 +31,7 @@ from tgcm_tf.jobs.review.diagnosis import Examiner
 from tgcm_tf.jobs.review.evidence import Evidence, Features, weigh_lone_sentence
 from tgcm_tf.jobs.review.examiners import examiners
 from tgcm_tf.jobs.review.findings import ORDER, Finding
-from tgcm_tf.jobs.review.passages import Passage, leads_on, read_draft
+from tgcm_tf.jobs.review.passages import Passage, read_draft
 from tgcm_tf.jobs.review.repeats import find_repeats
 from tgcm_tf.jobs.review.reviewer import Reviewer, parts
 from tgcm_tf.presets import CAREFUL
@@ -132,7 +132,7 @@ def _weighed(read: list[tuple[Case, Passage]], weigh: Callable[[Passage, range],
     """A paragraph that is read in several parts is left out, since its fault may be in any of them."""
     weighed = []
     for case, passage in read:
-        part, *others = parts(len(passage.sentences) - leads_on(passage.sentences[-1]))
+        part, *others = parts(passage.body)
         is_wanted = len(part) > 1 and not others and case.kind in (SOUND, *STRAYS, *ORDERS)
         if is_wanted and (evidence := weigh(passage, part)):
             weighed.append((case, passage.sentences, evidence))

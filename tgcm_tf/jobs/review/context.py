@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from tgcm_tf.corpus.markup.document import Block, Paragraph
+from tgcm_tf.corpus.markup.document import CODE, Block, Paragraph, Skipped
 from tgcm_tf.jobs.words import key_words
 
 _SENTENCES = 3  # that a model reads on each side
@@ -20,6 +20,7 @@ class Context(NamedTuple):
         before, after: The nearest sentences on each side.
         words: The key words of the heading and of the nearest paragraphs.
         counts: How many paragraphs of the whole document have each key word.
+        follows_display: Whether it comes straight after code, mathematics or the end of a list.
     """
 
     heading: str
@@ -27,6 +28,7 @@ class Context(NamedTuple):
     after: list[str]
     words: set[str]
     counts: Counter[str]
+    follows_display: bool = False
 
     @property
     def sides(self) -> list[list[str]]:
@@ -57,5 +59,12 @@ def contexts(blocks: Sequence[Block]) -> list[Context]:
             sides = members[max(place - _PARAGRAPHS, 0) : place], members[place + 1 : place + 1 + _PARAGRAPHS]
             before, after = ([each for near in side for each in paragraphs[near].sentences] for side in sides)
             near_words = key_words(heading).union(*(words[near] for near in chain(*sides)))
-            found[index] = Context(heading, before[-_SENTENCES:], after[:_SENTENCES], near_words, counts)
+            follows = index > 0 and _is_display(blocks[index - 1], paragraphs[index])
+            found[index] = Context(heading, before[-_SENTENCES:], after[:_SENTENCES], near_words, counts, follows)
     return found
+
+
+def _is_display(block: Block, following: Paragraph) -> bool:
+    if isinstance(block, Paragraph):
+        return block.list_key is not None and following.list_key is None
+    return block == Skipped(CODE)

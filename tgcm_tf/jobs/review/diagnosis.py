@@ -24,21 +24,16 @@ class Diagnosis(NamedTuple):
     """The log-odds of each fault in a paragraph, against its having none.
 
     Attributes:
-        shuffled, moved: That it is shuffled, and that one sentence has moved.
+        order: That it is shuffled, or that one sentence has moved.
         foreign: That each sentence is from elsewhere, whatever its place. It is empty if the model cannot tell.
         unplaced: What each sentence's place adds to that. A stray could be anywhere, so it seldom fits its place.
         log_probs: The model's, of the order given and of those that are one move from it.
     """
 
-    shuffled: float
-    moved: float
+    order: float
     foreign: list[float]
     unplaced: list[float]
     log_probs: dict[Order, float]
-
-    @property
-    def order(self) -> float:
-        return _log_mean([self.shuffled, self.moved])
 
 
 class Examiner:
@@ -70,7 +65,7 @@ class Examiner:
         shuffled = math.log(max(-math.expm1(given), _TINY) / (math.factorial(count) - 1))
         unplaced = [_log_mean(map(log_probs.__getitem__, placed)) - given for placed in each]
         foreign = [-_log_odds(chance) for chance in belongs or ()]
-        return Diagnosis(shuffled - given, _log_mean(others) - given, foreign, unplaced, log_probs)
+        return Diagnosis(_log_mean([shuffled, _log_mean(others)]) - given, foreign, unplaced, log_probs)
 
     def support(self, sentence: str, others: list[str]) -> float:
         """The log-odds that a sentence belongs with the others. To a model that cannot tell, it surely does."""

@@ -1,13 +1,13 @@
 """The features from which a finding's confidence is computed: a model's odds, and the words that sentences share."""
 
 import math
-import re
 from collections import Counter
 from itertools import chain
 from typing import NamedTuple
 
 from tgcm_tf.jobs.review.context import Context
 from tgcm_tf.jobs.review.diagnosis import Diagnosis, Examiner
+from tgcm_tf.jobs.review.passages import is_signpost
 from tgcm_tf.jobs.words import key_words
 
 Features = dict[str, float]
@@ -15,7 +15,6 @@ Features = dict[str, float]
 # The key words of a sentence alone. With fewer it is a remark, such as "That is all.", and with more it is a list.
 _FEWEST_WORDS, _MOST_WORDS = 4, 30
 _MOST_NEAR, _MOST_ELSEWHERE = 0.2, 0.5  # the shares of them that its neighbours, and its document, may have
-_SIGNPOST = re.compile(r"(?i)\b(?:this|these|here|above|next|previous|see|let['’]s|we['’]ll)\b")  # it points elsewhere
 _SCALE = 4.0  # log-odds beyond about this count for less and less
 
 
@@ -31,27 +30,22 @@ def weigh_paragraph(sentences: list[str], context: Context, found: Diagnosis) ->
     """Of two sentences, neither is taken for a stray."""
     count = len(sentences)
     shared = {"constant": 1.0, "log sentences": math.log(count / 4), "context": float(bool(context.before))}
-    odds = {"shuffled": found.shuffled, "moved": found.moved, "shuffled or moved": found.order}
-    order = shared | _softened(odds) | {"two": float(count == 2)}
+    order = shared | _softened({"order": found.order})
     words = list(map(key_words, sentences))
     uses, strays = Counter(chain(*words)), {}
     for index, own in enumerate(words if found.foreign and count > 2 else ()):
         if not context.heading_covers(own):
             odds = {"foreign": found.foreign[index], "unplaced": found.unplaced[index]}
-            inside, near = {word for word in own if uses[word] > 1}, own & context.words
-            shares = {"words in paragraph": len(inside), "words near": len(near), "words anywhere": len(inside | near)}
-            strays[index] = shared | _softened(odds) | {name: n / max(len(own), 1) for name, n in shares.items()}
-            strays[index] |= {
-                "log words": math.log((len(own) + 1) / 8),
-                "log words near": math.log1p(len(context.words)) / 4,
-            }
+            inside, near, size = {word for word in own if uses[word] > 1}, own & context.words, max(len(own), 1)
+            shares = {"words near": len(near) / size, "words anywhere": len(inside | near) / size}
+            strays[index] = shared | _softened(odds) | shares
     return Evidence(order, strays, found)
 
 
 def weigh_lone_sentence(sentence: str, context: Context, screen: Examiner, judge: Examiner) -> Features | None:
     """The features of a paragraph of one sentence, or None if it plainly belongs or the model cannot tell."""
     words = key_words(sentence)
-    if not _FEWEST_WORDS <= len(words) <= _MOST_WORDS or _SIGNPOST.search(sentence) or context.heading_covers(words):
+    if not _FEWEST_WORDS <= len(words) <= _MOST_WORDS or is_signpost(sentence) or context.heading_covers(words):
         return None
     elsewhere = sum(context.counts[word] > 1 for word in words)
     if len(words & context.words) > _MOST_NEAR * len(words) or elsewhere > _MOST_ELSEWHERE * len(words):

@@ -20,6 +20,7 @@ from tgcm_tf.jobs.review.context import Context, contexts
 ONE_SENTENCE = "with one sentence or less"
 
 _POINTS_ON = re.compile(r"(?i)\b(?:below(?! \w+\b(?<! is)(?<! are))|the following|as follows|like (?:this|so)\W*$)")
+_SIGNPOST = re.compile(r"(?i)\b(?:this|these|here|above|next|previous|see|let['’]s|we['’]ll)\b")
 
 
 class Passage(NamedTuple):
@@ -32,6 +33,13 @@ class Passage(NamedTuple):
     context: Context
     paragraph: Paragraph
     locator: Locator
+
+    @property
+    def body(self) -> range:
+        """The places of its sentences, less a first or last one that belongs to the block beside it."""
+        first, last = self.sentences[0], self.sentences[-1]
+        start = self.context.follows_display and is_signpost(first)
+        return range(start, len(self.sentences) - (leads_on(last) or not is_finished(last)))
 
 
 Part = Passage | Skipped | InputError
@@ -89,6 +97,11 @@ def _cause_to_skip(paragraph: Paragraph, context: Context) -> str | None:
 def leads_on(sentence: str) -> bool:
     """Whether it belongs to the list or the code that follows it."""
     return sentence.endswith((":", "：")) or bool(_POINTS_ON.search(sentence[-300:]))
+
+
+def is_signpost(sentence: str) -> bool:
+    """Whether it points to something outside itself."""
+    return bool(_SIGNPOST.search(sentence))
 
 
 def _with_languages(parts: list[Part]) -> list[Part]:

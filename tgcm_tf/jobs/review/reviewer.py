@@ -13,7 +13,7 @@ from tgcm_tf.jobs.review.calibration import CALIBRATION, Calibration
 from tgcm_tf.jobs.review.diagnosis import Examiner
 from tgcm_tf.jobs.review.evidence import Evidence, weigh_lone_sentence, weigh_paragraph
 from tgcm_tf.jobs.review.findings import ORDER, Finding, order_finding, stray_finding
-from tgcm_tf.jobs.review.passages import Draft, Passage, leads_on
+from tgcm_tf.jobs.review.passages import Draft, Passage
 from tgcm_tf.jobs.review.repeats import find_repeats
 from tgcm_tf.jobs.routing import WrongLanguage
 from tgcm_tf.presets import MULTILINGUAL
@@ -80,7 +80,7 @@ class Reviewer:
         with language_known():
             if len(passage.sentences) == 1:
                 return Reviewed(passage, list(self._lone(passage)))
-            for part in parts(len(passage.sentences) - leads_on(passage.sentences[-1])):
+            for part in parts(passage.body):
                 gone = {each.index for each in findings if each.kind != ORDER}
                 for finding in self._findings(passage, [place for place in part if place not in gone]):
                     findings += [finding] if all(each.index != finding.index for each in findings) else []
@@ -131,12 +131,13 @@ def _evidence(examiner: Examiner, passage: Passage, part: Sequence[int]) -> Evid
     return weigh_paragraph(sentences, passage.context, examiner.diagnose(sentences))
 
 
-def parts(count: int) -> list[range]:
+def parts(places: range) -> list[range]:
     """The runs of a paragraph's sentences that are read together.
 
-    >>> parts(5), parts(14)
-    ([range(0, 5)], [range(0, 8), range(6, 14)])
+    >>> parts(range(1, 5)), parts(range(14))
+    ([range(1, 5)], [range(0, 8), range(6, 14)])
     """
+    count = len(places)
     number = 1 if count <= _WHOLE else math.ceil((count - _OVERLAP) / (_PART - _OVERLAP))
     starts = [(count - _OVERLAP) * index // number for index in range(number + 1)]
-    return [range(start, following + _OVERLAP) for start, following in pairwise(starts)]
+    return [places[start : following + _OVERLAP] for start, following in pairwise(starts)]
