@@ -2,9 +2,9 @@
 
 import math
 import textwrap
-from dataclasses import asdict, dataclass, replace
-from typing import Any
+from dataclasses import dataclass
 
+from tgcm_tf.core.results import Result
 from tgcm_tf.corpus.markup.spans import Span
 from tgcm_tf.jobs.review.moves import Order, moved
 from tgcm_tf.jobs.review.passages import Passage
@@ -17,7 +17,7 @@ _QUOTED = 60  # characters
 
 
 @dataclass(frozen=True)
-class Finding:
+class Finding(Result):
     """A sentence that does not belong in its paragraph, is out of place there, or repeats another.
 
     Attributes:
@@ -51,15 +51,6 @@ class Finding:
     order: list[int]
     span: Span
 
-    def to_dict(self) -> dict[str, Any]:
-        """The fields under their Python names, ready for JSON."""
-        return asdict(self)
-
-    @classmethod
-    def from_dict(cls, fields: dict[str, Any]) -> "Finding":
-        """The finding that `to_dict` gave these fields for."""
-        return replace(cls(**fields), span=Span(**fields["span"]))
-
 
 def stray_finding(passage: Passage, index: int, confidence: float) -> Finding:
     advice = "Take it out, or move it to where it belongs."
@@ -67,7 +58,7 @@ def stray_finding(passage: Passage, index: int, confidence: float) -> Finding:
 
 
 def repeat_finding(passage: Passage, index: int | None, original: str | int, confidence: float) -> Finding:
-    """Of a sentence or, with no `index`, of the whole paragraph. `original` is a sentence, or a paragraph's line."""
+    """The finding for a repeated sentence or, with no `index`, paragraph. `original` is a sentence or a line number."""
     where = f"the paragraph at line {original}" if (unit := passage.locator.unit) == "line" else f"{unit} {original}"
     if index is None:
         return _finding(passage, REPEAT, 0, f"Take the paragraph out. It repeats {where}.", confidence, [])
@@ -94,7 +85,7 @@ def order_finding(passage: Passage, part: list[int], log_probs: dict[Order, floa
 
 
 def span_of(passage: Passage, index: int, order: list[int]) -> Span:
-    """The span of the finding at `index` that leaves `order`."""
+    """A finding's span: the sentence at `index` or, where an empty `order` removes it, the whole paragraph."""
     return passage.locator.span(passage.paragraph, index, index if order else len(passage.sentences) - 1)
 
 
