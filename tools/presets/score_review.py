@@ -37,7 +37,7 @@ from tgcm_tf.jobs.review.reviewer import Reviewer, parts
 from tgcm_tf.presets import CAREFUL
 
 FALSE_ALARMS = 0.007  # that `--fit` allows in each group, which leaves room under 1% for chance
-SUSPECTS = 0.05  # the share of sound paragraphs that the screen passes on. More is slower and finds no more
+SUSPECTS = 0.05  # the share of sound paragraphs that the screen passes on. More is slower and finds few more
 RIDGE = 1.0
 MODERN = "techdocs", "essays", SECTIONS
 UNSEEN = "carpentry/", "tokio/"  # projects of `techdocs` that no model is trained on
