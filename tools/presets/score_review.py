@@ -31,13 +31,13 @@ from tgcm_tf.jobs.review.diagnosis import Examiner
 from tgcm_tf.jobs.review.evidence import Evidence, Features, weigh_lone_sentence
 from tgcm_tf.jobs.review.examiners import examiners
 from tgcm_tf.jobs.review.findings import ORDER, Finding
-from tgcm_tf.jobs.review.passages import Passage, leads_on, read_draft
+from tgcm_tf.jobs.review.passages import Passage, read_draft
 from tgcm_tf.jobs.review.repeats import find_repeats
 from tgcm_tf.jobs.review.reviewer import Reviewer, parts
 from tgcm_tf.presets import CAREFUL
 
 FALSE_ALARMS = 0.007  # that `--fit` allows in each group, which leaves room under 1% for chance
-SUSPECTS = 0.3  # the share of sound paragraphs that the screen passes on, which sets a review's speed
+SUSPECTS = 0.05  # the share of sound paragraphs that the screen passes on. More is slower and finds few more
 RIDGE = 1.0
 MODERN = "techdocs", "essays", SECTIONS
 UNSEEN = "carpentry/", "tokio/"  # projects of `techdocs` that no model is trained on
@@ -74,9 +74,9 @@ class Example(NamedTuple):
 
 
 def trial_of(corpus: str, case: Case) -> Trial:
-    # Escaped, so that no paragraph is taken for a list or a heading.
+    # Signs become entities, so that none is taken for markup. A backslash would make `\(` open mathematics.
     paragraphs = (as_line(" ".join(each)) for each in (*case.before, case.sentences, *case.after))
-    text = "\n\n".join(re.sub(r"[!-/:-@[-`{-~]", r"\\\g<0>", each) for each in paragraphs)
+    text = "\n\n".join(re.sub(r"[!-/:-@[-`{-~]", lambda sign: f"&#{ord(sign[0])};", each) for each in paragraphs)
     draft = read_draft(Text(text), Choices("markdown"))
     passage = next((each for each in draft.passages if each.line == 2 * len(case.before) + 1), None)
     return Trial(corpus, case, passage, find_repeats(draft).get(id(passage), []))
@@ -132,7 +132,7 @@ def _weighed(read: list[tuple[Case, Passage]], weigh: Callable[[Passage, range],
     """A paragraph that is read in several parts is left out, since its fault may be in any of them."""
     weighed = []
     for case, passage in read:
-        part, *others = parts(len(passage.sentences) - leads_on(passage.sentences[-1]))
+        part, *others = parts(passage.body)
         is_wanted = len(part) > 1 and not others and case.kind in (SOUND, *STRAYS, *ORDERS)
         if is_wanted and (evidence := weigh(passage, part)):
             weighed.append((case, passage.sentences, evidence))

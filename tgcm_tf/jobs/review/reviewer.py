@@ -10,11 +10,10 @@ from typing import NamedTuple
 from tgcm_tf.corpus.text.languages import ENGLISH
 from tgcm_tf.errors import InputError
 from tgcm_tf.jobs.review.calibration import CALIBRATION, Calibration
-from tgcm_tf.jobs.review.context import Context
 from tgcm_tf.jobs.review.diagnosis import Examiner
 from tgcm_tf.jobs.review.evidence import Evidence, weigh_lone_sentence, weigh_paragraph
 from tgcm_tf.jobs.review.findings import ORDER, Finding, order_finding, stray_finding
-from tgcm_tf.jobs.review.passages import Draft, Passage, leads_on
+from tgcm_tf.jobs.review.passages import Draft, Passage
 from tgcm_tf.jobs.review.repeats import find_repeats
 from tgcm_tf.jobs.routing import WrongLanguage
 from tgcm_tf.presets import MULTILINGUAL
@@ -81,7 +80,7 @@ class Reviewer:
         with language_known():
             if len(passage.sentences) == 1:
                 return Reviewed(passage, list(self._lone(passage)))
-            for part in parts(len(passage.sentences) - leads_on(passage.sentences[-1])):
+            for part in parts(passage.body):
                 gone = {each.index for each in findings if each.kind != ORDER}
                 for finding in self._findings(passage, [place for place in part if place not in gone]):
                     findings += [finding] if all(each.index != finding.index for each in findings) else []
@@ -89,17 +88,13 @@ class Reviewer:
 
     def screen(self, passage: Passage, part: Sequence[int]) -> Evidence:
         """The screen's evidence on the sentences at these places."""
-        sentences, context = _excerpt(passage, part)
-        return weigh_paragraph(sentences, context, self._screen.diagnose(sentences))
+        return _evidence(self._screen, passage, part)
 
     def weigh(self, passage: Passage, part: Sequence[int]) -> Evidence | None:
         """The judge's evidence on them, or None if the screen finds them sound."""
         if self._calibration.screen.fault(evidence := self.screen(passage, part)) < self._suspect:
             return None
-        (sentences, context), screened = _excerpt(passage, part), evidence.diagnosis
-        found = screened if self._judge is self._screen else self._judge.diagnose(sentences)
-        in_context = self._screen.diagnose(sentences, context.before[-1]) if context.before else screened
-        return weigh_paragraph(sentences, context, found, in_context)
+        return evidence if self._judge is self._screen else _evidence(self._judge, passage, part)
 
     def _findings(self, passage: Passage, part: list[int]) -> Iterator[Finding]:
         """One fault hides another, so the sentences are read again as each finding would leave them."""
@@ -131,20 +126,18 @@ class Reviewer:
             yield stray_finding(passage, 0, confidence)
 
 
-def _excerpt(passage: Passage, part: Sequence[int]) -> tuple[list[str], Context]:
-    """The sentences at these places, and their context. A later part of a paragraph follows the part before it."""
-    sentences, context, start = passage.sentences, passage.context, min(part)
-    if start and len(sentences) > _WHOLE:
-        context = context._replace(before=[sentences[start - 1]])
-    return [sentences[place] for place in part], context
+def _evidence(examiner: Examiner, passage: Passage, part: Sequence[int]) -> Evidence:
+    sentences = [passage.sentences[place] for place in part]
+    return weigh_paragraph(sentences, passage.context, examiner.diagnose(sentences))
 
 
-def parts(count: int) -> list[range]:
+def parts(places: range) -> list[range]:
     """The runs of a paragraph's sentences that are read together.
 
-    >>> parts(5), parts(14)
-    ([range(0, 5)], [range(0, 8), range(6, 14)])
+    >>> parts(range(1, 5)), parts(range(14))
+    ([range(1, 5)], [range(0, 8), range(6, 14)])
     """
+    count = len(places)
     number = 1 if count <= _WHOLE else math.ceil((count - _OVERLAP) / (_PART - _OVERLAP))
     starts = [(count - _OVERLAP) * index // number for index in range(number + 1)]
-    return [range(start, following + _OVERLAP) for start, following in pairwise(starts)]
+    return [places[start : following + _OVERLAP] for start, following in pairwise(starts)]
