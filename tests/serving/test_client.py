@@ -109,15 +109,17 @@ def test_eight_clients_get_right_answers_beside_bad_rows_while_a_version_is_expo
     folder = shutil.copytree(exported.folder, tmp_path / "toy")
     newer = toy.joint()
     newer.set_weights([-weight if weight.ndim == 2 else weight for weight in newer.get_weights()])
-    expected = {n: list(model.order_many(PARAGRAPHS, beam=1)) for n, model in enumerate([exported.model, newer], 1)}
+    good = [each for each in PARAGRAPHS if each != ["It is one. So I say."]]  # a raw request takes that for prose
+    bad_rows = BAD_ROWS | {b"It is one. So I say.": 4}
+    expected = {n: list(model.order_many(good, beam=1)) for n, model in enumerate([exported.model, newer], 1)}
     assert [result.order for result in expected[1]] != [result.order for result in expected[2]]
 
     def send(stub, number):
-        index, bad = number % len(PARAGRAPHS), list(BAD_ROWS)[number % 13 :][:1]
-        response = stub.Predict(predict_request("toy", "serving_default", [*bad, as_text(PARAGRAPHS[index])]), 120)
+        index, bad = number % len(good), list(bad_rows)[number % 13 :][:1]
+        response = stub.Predict(predict_request("toy", "serving_default", [*bad, as_text(good[index])]), 120)
         outputs = {name: tf.make_ndarray(tensor) for name, tensor in response.outputs.items()}
         right = expected[version := response.model_spec.version.value][index]
-        assert outputs["status"].tolist() == [*map(BAD_ROWS.get, bad), 0]
+        assert outputs["status"].tolist() == [*map(bad_rows.get, bad), 0]
         assert outputs["order"][-1].tolist() == right.order
         assert outputs["log_prob"][-1] == pytest.approx(right.log_prob, abs=1e-4)
         return version
